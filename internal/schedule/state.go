@@ -7,12 +7,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"syscall"
 	"time"
 
 	"github.com/google/renameio/v2"
 
 	"tarn/internal/diag"
+	"tarn/internal/flock"
 	"tarn/internal/store"
 	"tarn/internal/store/local"
 )
@@ -58,7 +58,7 @@ func openState(dir, name string) (*stateFile, error) {
 		return nil, err
 	}
 	f := &stateFile{state: state{Version: stateVersion, Name: name}, path: path + ".json", lock: lock}
-	if err = syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); errors.Is(err, syscall.EWOULDBLOCK) {
+	if err = flock.Exclusive(lock); errors.Is(err, flock.ErrHeld) {
 		err = diag.New("another server has a pipeline of this name").Try("this one takes over when that stops")
 	}
 	if err == nil {

@@ -13,6 +13,7 @@ import (
 	"syscall"
 
 	"tarn/internal/diag"
+	"tarn/internal/flock"
 )
 
 // prefix marks the folders that may be swept, among all that others keep in the temporary folder.
@@ -40,7 +41,7 @@ func NewIn(parent, prefix, name string) (*Dir, error) {
 		}
 		// Until it is locked, a sweep may take it for a dead one.
 		d, err := lock(path)
-		if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.EWOULDBLOCK) {
+		if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, flock.ErrHeld) {
 			return d, err
 		}
 	}
@@ -51,7 +52,7 @@ func lock(path string) (*Dir, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err = syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err == nil {
+	if err = flock.Exclusive(file); err == nil {
 		_, err = os.Stat(path) // its last holder may have removed it
 	}
 	if err != nil {

@@ -12,6 +12,7 @@ import (
 	hadoop "github.com/colinmarc/hdfs/v2"
 
 	"tarn/internal/diag"
+	"tarn/internal/pause"
 	"tarn/internal/store"
 )
 
@@ -59,14 +60,13 @@ func write(file *hadoop.FileWriter, content []byte) error {
 
 // complete closes a file, and waits until the name node has heard of its last block.
 func complete(ctx context.Context, file *hadoop.FileWriter) error {
-	for pause := 2 * time.Millisecond; ; pause *= 2 {
-		if err := timed(file, file.Close); !hadoop.IsErrReplicating(err) || pause > replyTimeout {
+	backoff := pause.Backoff{First: 2 * time.Millisecond, Longest: time.Second}
+	for tries, start := 1, time.Now(); ; tries++ {
+		if err := timed(file, file.Close); !hadoop.IsErrReplicating(err) || time.Since(start) > replyTimeout {
 			return err
 		}
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
-			return ctx.Err()
+		if err := backoff.Wait(ctx, tries); err != nil {
+			return err
 		}
 	}
 }

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"syscall"
 
+	"tarn/internal/flock"
 	"tarn/internal/store"
 )
 
@@ -24,7 +24,9 @@ func (s *Store) TryLock(ctx context.Context, key string) (store.Lock, error) {
 			return nil, s.fail("write", store.Dir(key), err)
 		}
 		l := &lock{store: s, key: key, file: file, made: made}
-		if err = flock(file, syscall.LOCK_EX); err == nil {
+		if err = flock.Exclusive(file); errors.Is(err, flock.ErrHeld) {
+			err = store.ErrLocked
+		} else if err == nil {
 			err = l.Check(ctx)
 		}
 		if err == nil {
@@ -49,18 +51,10 @@ func (s *Store) LockState(_ context.Context, key string) (store.LockState, error
 		return store.Free, s.fail("read", key, err)
 	}
 	defer func() { _ = file.Close() }()
-	if err = flock(file, syscall.LOCK_SH); errors.Is(err, store.ErrLocked) {
+	if err = flock.Shared(file); errors.Is(err, flock.ErrHeld) {
 		return store.Held, nil
 	}
 	return store.Abandoned, s.fail("read", key, err)
-}
-
-func flock(file *os.File, kind int) error {
-	err := syscall.Flock(int(file.Fd()), kind|syscall.LOCK_NB)
-	if errors.Is(err, syscall.EWOULDBLOCK) {
-		return store.ErrLocked
-	}
-	return err
 }
 
 type lock struct {

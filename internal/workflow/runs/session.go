@@ -7,10 +7,10 @@ import (
 	"io"
 	"os"
 	"sync"
-	"syscall"
 	"time"
 
 	"tarn/internal/diag"
+	"tarn/internal/flock"
 	"tarn/internal/workflow/journal"
 )
 
@@ -82,7 +82,7 @@ func (s Store) newSession(file *os.File, header Header) *Session {
 // lock waits a moment, since whoever looks at a run holds its lock for that long.
 func (s *Session) lock() error {
 	for range 10 {
-		if locked, err := tryLock(s.file, syscall.LOCK_EX); locked || err != nil {
+		if err := flock.Exclusive(s.file); !errors.Is(err, flock.ErrHeld) {
 			return err
 		}
 		time.Sleep(pollInterval)

@@ -23,6 +23,7 @@ import (
 	"time"
 
 	"tarn/internal/diag"
+	"tarn/internal/flock"
 	"tarn/internal/workflow/journal"
 )
 
@@ -146,8 +147,10 @@ func (s Store) Get(id string) (Run, error) {
 	}
 	defer func() { _ = file.Close() }()
 	run := Run{Header: header}
-	if locked, err := tryLock(file, syscall.LOCK_SH); !locked {
+	if err := flock.Shared(file); errors.Is(err, flock.ErrHeld) {
 		run.End.Status = Running
+		return run, nil
+	} else if err != nil {
 		return run, err
 	}
 	line, err := lastLine(file)
@@ -155,14 +158,6 @@ func (s Store) Get(id string) (Run, error) {
 		run.End = journal.Event{Time: run.End.Time, Status: Failed, Error: Killed, Text: "its process ended before the run did"}
 	}
 	return run, err
-}
-
-func tryLock(file *os.File, kind int) (bool, error) {
-	err := syscall.Flock(int(file.Fd()), kind|syscall.LOCK_NB)
-	if errors.Is(err, syscall.EWOULDBLOCK) {
-		return false, nil
-	}
-	return err == nil, err
 }
 
 // lastLine returns the last whole line.
