@@ -22,8 +22,8 @@ from pathlib import Path
 
 from harness import cost, distant, dynamodb, glue, inputs, lake, mysql, orc, postgres, report, routes, timing, tpch, workflow
 from harness.contest import Setup
+from harness.programs import ROOT
 
-ROOT = Path(__file__).resolve().parents[2]
 LAKE_SUITES = {"group-by": lake.group_by, "crawl": lake.crawl, "flow": lake.flow, "glue": glue.compare, "orc": orc.compare}
 SUITES = ["convert", "headline", "pairs", "layouts", "tiny", "s3", *LAKE_SUITES, "dynamodb", "mysql", "postgres", "tpch", "workflow", "cost"]
 

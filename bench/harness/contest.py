@@ -4,7 +4,6 @@ import json
 import os
 import shutil
 import statistics
-import subprocess
 import sys
 import time
 from collections.abc import Callable
@@ -12,8 +11,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from harness.programs import output_of
+
 Rows = list[dict[str, Any]]
-INSTALL = Path(__file__).resolve().parents[2] / "scripts/install.sh"
 
 
 @dataclass(frozen=True)
@@ -49,14 +49,6 @@ class Setup:
         for label in rounds[0]:
             print(f"  {label:<26}" + " ".join(f"{times[label]:.3f}" for times in rounds), file=sys.stderr)
         return {label: statistics.median(times[label] for times in rounds) for label in rounds[0]}
-
-
-def output_of(command: list[str | Path], env: dict[str, str] | None = None) -> str:
-    finished = subprocess.run(command, env=env, capture_output=True, text=True)
-    if finished.returncode != 0:
-        sys.stderr.write(finished.stderr)
-    finished.check_returncode()
-    return finished.stdout
 
 
 def quoted(path: Path) -> str:

@@ -6,16 +6,15 @@ Each runs a job first on a few rows and then on all, so that what it costs to st
 import json
 import os
 import statistics
-import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
 
 from harness import inputs
-from harness.contest import Setup, output_of, quoted, require_equal
+from harness.contest import Setup, quoted, require_equal
 from harness.inputs import MB, Input
 from harness.lake import spark_environment
-from harness.timing import MAXRSS_UNIT_BYTES
+from harness.programs import measure, output_of
 
 GB = 1000 * MB
 
@@ -45,12 +44,8 @@ def tarn_usage(setup: Setup, query: str, csv: Path, output: Path) -> Usage:
     if query != JOBS["Convert to Parquet"]:
         statement = f"INSERT OVERWRITE DIRECTORY {quoted(output)} STORED AS PARQUET {query.format(trips=quoted(csv))}"
         command = [setup.tarn, "sql", "--quiet", "--dialect", "hive", statement]
-    with subprocess.Popen(command, env={**os.environ, "TARN_HOME": str(setup.empty_folder("home"))}) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode != 0:
-        raise subprocess.CalledProcessError(process.returncode, command)
-    return Usage(usage.ru_utime + usage.ru_stime, usage.ru_maxrss * MAXRSS_UNIT_BYTES)
+    run = measure(command, {**os.environ, "TARN_HOME": str(setup.empty_folder("home"))})
+    return Usage(run.cpu_seconds, run.peak_bytes)
 
 
 def cells(who: str, idle: Usage, busy: Usage, gigabytes: float) -> dict[str, str]:

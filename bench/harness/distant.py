@@ -1,7 +1,6 @@
 """Times CSV to Parquet on a MinIO that answers 30 ms late, against Polars. DuckDB would have to download its S3 client."""
 
 import os
-import socket
 import subprocess
 import sys
 import time
@@ -10,37 +9,28 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from harness import routes
-from harness.contest import Setup, outcome, output_of, require_equal
+from harness.contest import Setup, outcome, require_equal
 from harness.inputs import Input
+from harness.programs import free_port, helper, measure, output_of, serving
 
 KEYS = {"AWS_ACCESS_KEY_ID": "benchmark", "AWS_SECRET_ACCESS_KEY": "benchmark"}
 
 
 @contextmanager
 def minio(folder: Path) -> Iterator[str]:
-    with socket.socket() as probe, socket.socket() as other:
-        for one in probe, other:
-            one.bind(("127.0.0.1", 0))
-        port, console = probe.getsockname()[1], other.getsockname()[1]
+    address = f"127.0.0.1:{free_port()}"
     (folder / "lake").mkdir()
     env = {**os.environ, "MINIO_ROOT_USER": "benchmark", "MINIO_ROOT_PASSWORD": "benchmark", "MINIO_UPDATE": "off", "MINIO_BROWSER": "off"}
-    command: list[str | Path] = [Path(sys.executable).parent / "minio", "server", "--address", f"127.0.0.1:{port}", "--console-address", f"127.0.0.1:{console}", folder]
-    with subprocess.Popen(command, env=env, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        try:
-            while subprocess.run(["curl", "-sf", "--noproxy", "*", f"http://127.0.0.1:{port}/minio/health/cluster"]).returncode != 0:
-                if process.poll() is not None:
-                    sys.exit("minio did not start")
-                time.sleep(0.1)
-            yield f"http://127.0.0.1:{port}"
-        finally:
-            process.kill()
+    command: list[str | Path] = [Path(sys.executable).parent / "minio", "server", "--address", address, folder]
+    process = subprocess.Popen(command, env=env, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    with serving(process, ready=["curl", "-sf", "--noproxy", "*", f"http://{address}/minio/health/cluster"]):
+        yield f"http://{address}"
 
 
 def compare(setup: Setup, delay: Path, source: Input) -> list[dict[str, str]]:
     rows, expected = [], routes.peer(source, "digest", source.csv)
-    with minio(setup.empty_folder("minio")) as near, subprocess.Popen([delay, near, "30ms"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as proxy:
-        assert proxy.stdout
-        env = {**os.environ, **KEYS, "AWS_ENDPOINT_URL": proxy.stdout.readline().strip(), "AWS_ALLOW_HTTP": "true"}
+    with minio(setup.empty_folder("minio")) as near, helper([delay, near, "30ms"]) as far:
+        env = {**os.environ, **KEYS, "AWS_ENDPOINT_URL": far, "AWS_ALLOW_HTTP": "true"}
         for kind in "csv", "many":
             local = Path(routes.prepared(setup, source, kind))
             output_of([setup.tarn, "copy", "--raw", local, f"s3://lake/{kind}/"], env | {"AWS_ENDPOINT_URL": near})
@@ -48,9 +38,7 @@ def compare(setup: Setup, delay: Path, source: Input) -> list[dict[str, str]]:
 
             def run_round() -> dict[str, float]:
                 ours, theirs = (f"s3://lake/{time.monotonic_ns()}-{label}.parquet" for label in ("tarn", "polars"))
-                start = time.perf_counter()
-                output_of([setup.tarn, "copy", origin, ours], env)
-                seconds = {"tarn": time.perf_counter() - start, "Polars": float(routes.peer(source, "Polars", origin, theirs, env=env))}
+                seconds = {"tarn": measure([setup.tarn, "copy", origin, ours], env).seconds, "Polars": float(routes.peer(source, "Polars", origin, theirs, env=env))}
                 for target in ours, theirs:
                     require_equal(f"the rows of {target}", routes.peer(source, "digest", target, env=env), expected)
                 return seconds

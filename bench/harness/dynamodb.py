@@ -1,14 +1,13 @@
 """Times loading DynamoDB, on a server that only acknowledges."""
 
 import os
-import subprocess
 import sys
-import time
 import urllib.request
 from pathlib import Path
 
 from harness import inputs
-from harness.contest import Setup, outcome, output_of, require_equal
+from harness.contest import Setup, outcome, require_equal
+from harness.programs import helper, measure, output_of
 
 # boto3 would take minutes for an input of the usual size.
 SIZE_DIVISOR = 20
@@ -19,9 +18,7 @@ def load(setup: Setup, server: Path, generator: Path, size: int, seed: int) -> l
     folder.mkdir(exist_ok=True)
     source = inputs.make(generator, folder, "lineitem", size // SIZE_DIVISOR, seed)
 
-    with subprocess.Popen([server], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as running:
-        assert running.stdout
-        url = running.stdout.readline().strip()
+    with helper([server]) as url:
         env = {**os.environ, "AWS_ENDPOINT_URL_DYNAMODB": url, "AWS_DEFAULT_REGION": os.environ["AWS_REGION"]}
 
         def require_all_items(of: str) -> None:
@@ -29,9 +26,7 @@ def load(setup: Setup, server: Path, generator: Path, size: int, seed: int) -> l
                 require_equal(f"the items of {of}", int(reply.read()), source.rows)
 
         def run_round() -> dict[str, float]:
-            start = time.perf_counter()
-            output_of([setup.tarn, "copy", source.csv, "dynamodb:lineitem"], env)
-            tarn = time.perf_counter() - start
+            tarn = measure([setup.tarn, "copy", source.csv, "dynamodb:lineitem"], env).seconds
             require_all_items("tarn")
             boto3 = float(output_of([sys.executable, "-m", "harness.peers.with_boto3", source.csv, "lineitem"], env))
             require_all_items("boto3")

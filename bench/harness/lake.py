@@ -1,13 +1,13 @@
 """Times crawling and querying CSV. tarn starts each run with no catalog and no cache."""
 
 import os
-import subprocess
 import time
 from pathlib import Path
 
 from harness import inputs
-from harness.contest import INSTALL, Setup, outcome, output_of, quoted, require_equal
+from harness.contest import Setup, outcome, quoted, require_equal
 from harness.inputs import Input
+from harness.programs import installed, output_of
 
 
 def by_vendor(table: str) -> str:
@@ -59,7 +59,7 @@ def crawl(setup: Setup, source: Input) -> list[dict[str, str]]:
 
 def spark_environment() -> tuple[Path, dict[str, str]]:
     ready = os.environ.get("TARN_ORACLES_BIN")
-    tools = Path(ready or subprocess.check_output([INSTALL.with_name("spark.sh")], text=True).strip())
+    tools = Path(ready or installed("spark.sh"))
     env = {**os.environ, "PATH": f"{tools}{os.pathsep}{os.environ['PATH']}", "SPARK_LOCAL_IP": "127.0.0.1"}
     return tools / "python", {**env, "JAVA_HOME": str((tools / "java").resolve().parents[1])}
 

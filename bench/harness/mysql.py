@@ -2,41 +2,29 @@
 
 import getpass
 import os
-import socket
 import subprocess
-import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from harness import inputs
-from harness.contest import Setup, outcome, output_of, quoted, require_equal
-
-SCRIPTS = Path(__file__).resolve().parents[2] / "scripts"
+from harness.contest import Setup, outcome, quoted, require_equal
+from harness.programs import free_port, installed, measure, output_of, serving
 
 
 @contextmanager
 def server(programs: Path, folder: Path) -> Iterator[tuple[int, list[str | Path]]]:
     """Runs a server with its default settings and local_infile, and gives its port and the client's command."""
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+    port = free_port()
     mysqld: list[str | Path] = [programs / "mysqld", "--no-defaults", f"--user={getpass.getuser()}", f"--datadir={folder}"]
     client: list[str | Path] = [programs / "mysql", "--no-defaults", "-h127.0.0.1", f"-P{port}", "-uroot", "--local-infile", "-N"]
     output_of([*mysqld, "--initialize-insecure"])
     with tempfile.TemporaryDirectory() as short:  # the path of a socket is limited
         flags = ["--bind-address=127.0.0.1", f"--port={port}", f"--socket={short}/socket", "--mysqlx=OFF", "--local-infile"]
-        with subprocess.Popen([*mysqld, *flags, f"--log-error={folder}/log"]) as process:
-            try:
-                while subprocess.run([*client, "-e", "CREATE DATABASE bench"], capture_output=True).returncode != 0:
-                    if process.poll() is not None:
-                        sys.exit(f"mysqld did not start: see {folder}/log")
-                    time.sleep(0.1)
-                yield port, [*client, "bench"]
-            finally:
-                process.kill()
+        process = subprocess.Popen([*mysqld, *flags, f"--log-error={folder}/log"])
+        with serving(process, ready=[*client, "-e", "CREATE DATABASE bench"]):
+            yield port, [*client, "bench"]
 
 
 def load(setup: Setup, generator: Path, size: int, seed: int) -> list[dict[str, str]]:
@@ -46,7 +34,7 @@ def load(setup: Setup, generator: Path, size: int, seed: int) -> list[dict[str, 
         f"LOAD DATA LOCAL INFILE {quoted(source.csv)} INTO TABLE t CHARACTER SET utf8mb4 "
         "FIELDS TERMINATED BY ',' OPTIONALLY ENCLOSED BY '\"' ESCAPED BY '' IGNORE 1 LINES"
     )
-    programs = Path(output_of([SCRIPTS / "databases.sh"]).strip())
+    programs = installed("databases.sh")
     with server(programs, setup.empty_folder("mysql")) as (port, client):
         env = {**os.environ, "TARN_CONN_BENCH": f"mysql://root@127.0.0.1:{port}/bench", "TARN_HOME": str(setup.empty_folder("home"))}
         commands: dict[str, list[str | Path]] = {
@@ -61,9 +49,7 @@ def load(setup: Setup, generator: Path, size: int, seed: int) -> list[dict[str, 
             for label, command in commands.items():
                 output_of([*client, "-e", f"DROP TABLE IF EXISTS t; CREATE TABLE t ({columns}); RESET BINARY LOGS AND GTIDS"])
                 os.sync()
-                start = time.perf_counter()
-                output_of(command, env)
-                seconds[label] = time.perf_counter() - start
+                seconds[label] = measure(command, env).seconds
                 digest = f"SELECT COUNT(*), SUM(CRC32(JSON_ARRAY({', '.join(source.columns)}))) FROM t"
                 if label not in contents:
                     contents[label] = output_of([*client, "-e", digest]).split()

@@ -4,8 +4,9 @@ import sys
 from pathlib import Path
 
 from harness import inputs
-from harness.contest import Setup, outcome, output_of
+from harness.contest import Setup, outcome
 from harness.inputs import Input
+from harness.programs import output_of
 from harness.timing import prepare
 
 PEER = "harness.peers.with_pyarrow_orc"

@@ -4,19 +4,17 @@ import os
 import shlex
 import shutil
 import signal
-import socket
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from harness.contest import Setup, outcome, output_of, quoted, require_equal
+from harness.contest import Setup, outcome, quoted, require_equal
 from harness.inputs import TITLES, Input
+from harness.programs import free_port, installed, measure, output_of, serving
 
-SCRIPTS = Path(__file__).resolve().parents[2] / "scripts"
 POSTGRES_TYPES = {"string": "text", "double": "float8"}
 DUCKDB = "import duckdb, sys; print(duckdb.execute(sys.argv[1]).fetchall())"
 
@@ -24,9 +22,7 @@ DUCKDB = "import duckdb, sys; print(duckdb.execute(sys.argv[1]).fetchall())"
 @contextmanager
 def server(programs: Path) -> Iterator[str]:
     """Runs a server with its default settings, and gives its URL."""
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+    port = free_port()
     user = "nobody" if os.geteuid() == 0 else None
     with tempfile.TemporaryDirectory() as home:
         if user:
@@ -35,27 +31,19 @@ def server(programs: Path) -> Iterator[str]:
         subprocess.run(initdb, cwd=home, user=user, check=True, stdout=subprocess.DEVNULL)
         postgres: list[str | Path] = [programs / "postgres", "-D", "data", "-h", "127.0.0.1", "-p", str(port), "-k", ""]
         url = f"postgres://bench@127.0.0.1:{port}/postgres?sslmode=disable"
-        with subprocess.Popen(postgres, cwd=home, user=user, stderr=subprocess.DEVNULL) as process:
-            try:
-                while subprocess.run([programs / "pg_isready", "-q", "-d", url]).returncode != 0:
-                    if process.poll() is not None:
-                        sys.exit("postgres did not start")
-                    time.sleep(0.1)
-                yield url
-            finally:
-                process.send_signal(signal.SIGQUIT)
+        process = subprocess.Popen(postgres, cwd=home, user=user, stderr=subprocess.DEVNULL)
+        with serving(process, ready=[programs / "pg_isready", "-d", url], stop=signal.SIGQUIT):
+            yield url
 
 
 def timed(command: list[str | Path], env: dict[str, str]) -> float:
     os.sync()
-    start = time.perf_counter()
-    output_of(command, env)
-    return time.perf_counter() - start
+    return measure(command, env).seconds
 
 
 def compare(setup: Setup, sources: list[Input]) -> list[dict[str, str]]:
     """Loads every input, and extracts lineitem."""
-    programs = Path(output_of([SCRIPTS / "databases.sh"]).strip())
+    programs = installed("databases.sh")
     rows = []
     with server(programs) as url:
         env = {**os.environ, "TARN_CONN_BENCH": url, "TARN_HOME": str(setup.empty_folder("home"))}

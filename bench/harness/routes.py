@@ -3,14 +3,14 @@
 import os
 import statistics
 import sys
-import time
 from dataclasses import dataclass
 from itertools import islice, permutations
 from pathlib import Path
 
 from harness import inputs
-from harness.contest import INSTALL, Setup, outcome, output_of, quoted, require_equal
+from harness.contest import Setup, outcome, quoted, require_equal
 from harness.inputs import Input
+from harness.programs import installed, measure, output_of
 
 FORMATS = {"csv": "CSV", "json": "JSON", "parquet": "Parquet", "avro": "Avro", "orc": "ORC"}
 TITLES = FORMATS | {"csv.gz": "gzipped CSV", "csv.zst": "zstd CSV", "many": "2,000 CSV files", "partitions": "partitioned Parquet"}
@@ -99,7 +99,7 @@ def tiny(setup: Setup, source: Input) -> list[dict[str, str]]:
     runs, path = 20, setup.empty_folder("origin") / "tiny.csv"
     with source.csv.open() as lines:
         path.write_text("".join(lines.readlines(1000)))
-    programs = Path(output_of([INSTALL, "duckdb", "duckdb-cli=1.5.1"]).strip())
+    programs = installed("install.sh", "duckdb", "duckdb-cli=1.5.1")
 
     def run_round() -> dict[str, float]:
         folder, seconds = setup.empty_folder("target"), {"tarn": 0.0, "duckdb": 0.0}
@@ -109,9 +109,7 @@ def tiny(setup: Setup, source: Input) -> list[dict[str, str]]:
                 "duckdb": [programs / "duckdb", "-init", os.devnull, "-c", f"COPY (FROM {quoted(path)}) TO {quoted(folder / f'duckdb{n}.parquet')}"],
             }
             for label, command in commands.items():
-                start = time.perf_counter()
-                output_of(command)
-                seconds[label] += time.perf_counter() - start
+                seconds[label] += measure(command).seconds
         require_equal("the rows", *(peer(source, "digest", folder / f"{label}0.parquet") for label in seconds))
         return seconds
 

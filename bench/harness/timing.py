@@ -7,16 +7,13 @@ peer and reads no data: all of that happens in processes of its own.
 import os
 import shutil
 import statistics
-import subprocess
 import sys
-import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from harness.inputs import Input
 from harness.peers import PEERS, Peer
-
-MAXRSS_UNIT_BYTES = 1 if sys.platform == "darwin" else 1024
+from harness.programs import measure, output_of
 
 
 @dataclass
@@ -56,23 +53,14 @@ def prepare(output: Path, existing: Path | None = None) -> None:
 
 
 def time_tarn(tarn: Path, source: Input, runs: Runs, *flags: str) -> None:
-    command = [str(tarn), "copy", str(source.csv), str(runs.output), *flags]
-    start = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as process:
-        assert process.stdout
-        messages = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-        runs.seconds.append(time.perf_counter() - start)
-        process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode != 0:
-        sys.stderr.write(messages)
-        raise subprocess.CalledProcessError(process.returncode, command)
-    runs.peak_bytes = max(runs.peak_bytes, usage.ru_maxrss * MAXRSS_UNIT_BYTES)
+    run = measure([tarn, "copy", source.csv, runs.output, *flags])
+    runs.seconds.append(run.seconds)
+    runs.peak_bytes = max(runs.peak_bytes, run.peak_bytes)
 
 
 def time_peer(peer: Peer, way: str, source: Input, runs: Runs) -> None:
     command = [sys.executable, "-m", "harness.peers", peer.package, way, str(source.csv), str(runs.output)]
-    runs.seconds.append(float(subprocess.check_output(command)))
+    runs.seconds.append(float(output_of(command)))
 
 
 def run_round(tarn: Path, result: Result) -> None:

@@ -5,7 +5,8 @@ import statistics
 import sys
 from pathlib import Path
 
-from harness.contest import Setup, outcome, output_of
+from harness.contest import Setup, outcome
+from harness.programs import output_of
 
 
 def compare(setup: Setup, program: Path, scale: str) -> list[dict[str, str]]:

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from harness import inputs
-from harness.contest import Setup, outcome, output_of, quoted, require_equal
+from harness.contest import Setup, outcome, quoted, require_equal
+from harness.programs import installed, output_of
 
-INSTALL = Path(__file__).resolve().parents[2] / "scripts/install.sh"
 MOTO_PINS = ("antlr-python-runtime=4.13.2", "jsonpath-ng=1.8.0", "moto=5.1.22", "python=3.12")
 ITEMS = 10_000
 FEW_ITEMS = 100  # on which the outputs are compared, since moto may not finish them all
@@ -23,7 +23,7 @@ MACHINE = {
 
 
 def map_items(setup: Setup) -> dict[str, str]:
-    python = Path(output_of([INSTALL, "moto", *MOTO_PINS]).strip()) / "python"
+    python = installed("install.sh", "moto", *MOTO_PINS) / "python"
     folder = setup.empty_folder("map")
     machine, items = folder / "machine.json", folder / "items.json"
     machine.write_text(json.dumps(MACHINE))
