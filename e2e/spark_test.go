@@ -93,6 +93,7 @@ func (c *cluster) testCopies(t *testing.T) {
 		{"taxi/a.csv", "by-vendor", "--mode", "overwrite-partitions", "--where", "vendor_id = 1", "--dialect", "hive"},
 		{"awkward.csv", "plain", "--partition-by", "key,day", "--null", "NA"},
 		{"plain", "plain.orc", "--map", "id,price,exact,day,key"},
+		{"plain.orc", "from-orc"},
 		{"late.csv", "late", "--drop-null-fields"},
 		{"mixed", "joined.csv"},
 		{"nested.jsonl", "nested.avro"},
@@ -174,10 +175,23 @@ func (c *cluster) testRefusals(t *testing.T) {
 			t.Errorf("a copy that failed left %s", left)
 		}
 	}
+	c.testDaysThatORCLacks(t)
 	_, there := c.workbenches(t, nil)
 	there.variables = []string{"SPARK_REMOTE=" + strings.Replace(c.remote, "sesame", "barley", 1)}
 	if p := there.onEngine("sql", "SELECT 1"); p.status() != failed || !p.said("refused this client") || p.said("barley") {
 		t.Errorf("want a refusal that does not show the token: %s", p)
+	}
+}
+
+func (c *cluster) testDaysThatORCLacks(t *testing.T) {
+	_, there := c.workbenches(t, map[string]string{"in.jsonl": `{"d":"1582-10-05","s":{"at":["1582-10-14 23:59:59"]}}` + "\n"})
+	there.tarn("copy", "in.jsonl", "in.orc").expect(done)
+	for _, args := range [][]string{
+		{"copy", "in.jsonl", "out.orc", "--map", "d"}, {"sql", "SELECT d FROM 'in.orc'"}, {"sql", "SELECT s FROM 'in.orc'"},
+	} {
+		if p := there.onEngine(args...); p.status() != failed || !p.said("would change a day of October 1582") {
+			t.Errorf("want a refusal of %s", p)
+		}
 	}
 }
 

@@ -24,7 +24,7 @@ const (
 	NotLines                          // JSON that does not have one record to a line
 	FineTimestamps                    // Avro whose timestamps are not in milliseconds
 	StandIns                          // Avro that spells a name or a map otherwise, for want of a way to say it
-	Julian                            // Avro whose old dates are in that calendar
+	Julian                            // Avro or ORC whose old dates are in that calendar
 )
 
 // When returns t, or no traits.

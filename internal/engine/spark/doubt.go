@@ -45,7 +45,7 @@ func fail(column, value, typeName string) string {
 	return fmt.Sprintf("raise_error(concat('tarn refuses %x %x ', hex(left(CAST(%s AS STRING), 100)), '.'))", column, typeName, value)
 }
 
-// explain finds in a failure what doubt or fail put there.
+// explain finds in a failure what doubt, fail or stopAtDays put there.
 func (s *Session) explain(err error) error {
 	failure, ok := errors.AsType[*connect.Failure](err)
 	if !ok {
@@ -57,6 +57,9 @@ func (s *Session) explain(err error) error {
 	}
 	if m := regexp.MustCompile(`tarn refuses (\w*) (\w+) (\w*)\.`).FindStringSubmatch(failure.Message); m != nil {
 		return diag.New("%s does not fit %s", diag.Quote(text(m[3])), text(m[2])).At(diag.Place{Column: text(m[1])})
+	}
+	if m := regexp.MustCompile(`tarn lacks days (\w*)\.`).FindStringSubmatch(failure.Message); m != nil {
+		return refuse("would change a day of October 1582, since its calendar for ORC lacks the 5th to the 14th").At(diag.Place{Column: text(m[1])})
 	}
 	if strings.Contains(failure.Message, "FAILED_READ_FILE") { // whose cause stays in the server's log
 		return diag.New("%w", err).Try(useEmbedded)

@@ -38,6 +38,12 @@ type reading struct {
 	number int
 	fields []types.Field
 	runs   [][]int
+	named  map[runFile]int // each file of a run
+}
+
+type runFile struct {
+	run  int
+	name string
 }
 
 // reader is how Spark reads one format.
@@ -50,7 +56,7 @@ type reader interface {
 
 // Read returns the rows of files. It refuses what it can already tell that Spark would read differently.
 func (s *Session) Read(ctx context.Context, in *Input) (*Frame, error) {
-	r := &reading{Input: in, number: len(s.readings)}
+	r := &reading{Input: in, number: len(s.readings), named: map[runFile]int{}}
 	for _, field := range in.Schema {
 		if err := RequireHeld(field.Name, field.Type); err != nil {
 			return nil, err
@@ -127,7 +133,8 @@ func (r *reading) cut() error {
 		if kind := fmt.Sprint(path.Dir(f.URL), f.Partition, layoutOf(f)); kind != last {
 			r.runs, last = append(r.runs, nil), kind
 		}
-		r.runs[len(r.runs)-1] = append(r.runs[len(r.runs)-1], i)
+		run := len(r.runs) - 1
+		r.runs[run], r.named[runFile{run, path.Base(f.Key)}] = append(r.runs[run], i), i
 	}
 	if len(r.runs) > MaxRuns {
 		return diag.New("--engine spark reads at most %s at a time", diag.Count(MaxRuns, "folder")).Try("name fewer partitions")
@@ -137,13 +144,10 @@ func (r *reading) cut() error {
 
 // find returns the file of a run that Spark calls by this name, or -1.
 func (r *reading) find(run int, name string) int {
-	if run >= len(r.runs) {
-		return -1
-	}
 	unescaped, _ := url.PathUnescape(name)
 	for _, name := range []string{unescaped, name} {
-		if at := slices.IndexFunc(r.runs[run], func(i int) bool { return path.Base(r.Files[i].Key) == name }); at >= 0 {
-			return r.runs[run][at]
+		if i, ok := r.named[runFile{run, name}]; ok {
+			return i
 		}
 	}
 	return -1

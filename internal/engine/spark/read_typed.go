@@ -1,15 +1,12 @@
 package spark
 
 import (
-	"context"
-	"errors"
 	"regexp"
 	"slices"
 	"strings"
 
 	"tarn/internal/data"
 	"tarn/internal/dataset"
-	"tarn/internal/diag"
 	"tarn/internal/engine/spark/connect"
 	"tarn/internal/format"
 	"tarn/internal/sql/ast"
@@ -41,8 +38,11 @@ func (r typedReader) scan(like *dataset.FileOutline, paths []string, run int) (c
 	} else if r.Options.ORCPositions.Always {
 		options["orc.force.positional.evolution"] = "true"
 	}
-	if like.Traits&format.Julian != 0 { // Spark knows its own mark for that, and not Hive's
+	isJulian := like.Traits&format.Julian != 0
+	if isJulian && r.Format == dataset.Avro { // Spark knows its own mark for that, and not Hive's
 		options["datetimeRebaseMode"] = "LEGACY"
+	} else if !isJulian && r.Format == dataset.ORC { // Spark takes a file that names no calendar for Java's
+		options["orc.proleptic.gregorian.default"] = "true"
 	}
 	var schema, names []string
 	var columns []connect.Column
@@ -67,6 +67,8 @@ func (r typedReader) scan(like *dataset.FileOutline, paths []string, run int) (c
 		column := connect.Column{Name: columnName(j), SQL: ast.Backticked(field.Name)}
 		if r.Format == dataset.Avro {
 			column.SQL = cast(column.SQL, types.Of(field.Type))
+		} else if r.Format == dataset.ORC && !isJulian {
+			column.SQL = stopAtDays(field.Name, column.SQL, types.Of(field.Type), firstKeptDay, firstSureDay)
 		}
 		columns, names = append(columns, column), append(names, column.Name)
 	}
@@ -104,20 +106,4 @@ func (r typedReader) columns(like *dataset.FileOutline) (_ [][]connect.Column, e
 		}
 	}
 	return [][]connect.Column{columns}, nil
-}
-
-// requireUTC refuses timestamps that Spark's reader of ORC would shift by the zone of its JVM.
-func (s *Session) requireUTC(ctx context.Context, fields []types.Field) error {
-	if !slices.ContainsFunc(fields, func(f types.Field) bool {
-		return f.Type.Has(func(t types.Type) bool { return t.Kind == types.Timestamp })
-	}) {
-		return nil
-	}
-	const mark = "the zone is not UTC"
-	probe := connect.SQL("SELECT assert_true(java_method('java.time.ZoneId', 'systemDefault') RLIKE '^(Etc/)?(UTC|GMT|Z)$', '" + mark + "') FROM range(0, 1, 1, 1)")
-	_, err := s.execute(ctx, probe.Collect(), nil)
-	if failure, ok := errors.AsType[*connect.Failure](err); ok && strings.Contains(failure.Message, mark) {
-		return diag.New("this cluster's time zone would shift the timestamps of ORC").Try("start its executors with -Duser.timezone=UTC, or use the embedded engine")
-	}
-	return err
 }

@@ -92,7 +92,11 @@ func (w *writing) plan(folder string) (connect.Plan, error) {
 	schema := w.Schema()
 	for i, field := range w.Fields {
 		if !slices.ContainsFunc(w.partitionBy, func(key string) bool { return schema.Index(key) == i }) {
-			columns = append(columns, connect.Column{Name: field.Name, SQL: "CAST(" + columnName(i) + " AS " + spellWith(field.Type, "TIMESTAMP_NTZ") + ")", Metadata: "{}"})
+			x := columnName(i)
+			if w.format == dataset.ORC {
+				x = stopAtDays(field.Name, x, field.Type, firstLostDay, firstKeptDay)
+			}
+			columns = append(columns, connect.Column{Name: field.Name, SQL: "CAST(" + x + " AS " + spellWith(field.Type, "TIMESTAMP_NTZ") + ")", Metadata: "{}"})
 		}
 	}
 	if columns == nil {

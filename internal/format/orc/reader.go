@@ -93,6 +93,7 @@ func (f *file) Read(ctx context.Context, span *format.Span, pass *format.Pass) e
 		for _, stripe := range stripes {
 			span.Rows += int64(stripe.Rows)
 		}
+		span.Traits |= format.Julian.When(f.hybrid)
 		return err
 	}
 	s := newScan(ctx, f, wanted)
