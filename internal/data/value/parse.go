@@ -32,7 +32,7 @@ func (o Outcome) Error(text []byte, t data.Type) *diag.Error {
 	case o == Unfit:
 		return diag.New("%s %w %s", diag.Quote(text), ErrUnfit, t)
 	case o == Code:
-		return diag.New("%s would lose its first character as %s", diag.Quote(text), t).Try("--cast the column to %s if that is meant", t)
+		return diag.New("%s would lose its first character as %s", diag.Quote(text), t).Try("--cast the column to %s if that is meant, or else make it a string in the table", t)
 	case t.Kind.IsNumber():
 		return diag.New("%s may have a decimal mark or a thousands separator", diag.Quote(text)).
 			Try("name the decimal mark with --decimal")

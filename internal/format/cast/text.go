@@ -6,6 +6,7 @@ import (
 
 	"tarn/internal/data"
 	"tarn/internal/data/value"
+	"tarn/internal/format"
 )
 
 // step appends value i of src, which is not null, to dst; or a null if it does not fit.
@@ -24,7 +25,7 @@ func (b *builder) scalars(from data.Type, to *target) converter {
 	case t.Kind == data.Binary || t.Kind.IsNested() || from.Kind.IsNested():
 		return eachValue(to, refuse)
 	case isBytes:
-		return eachValue(to, b.parseForeign(t))
+		return eachValue(to, b.parseForeign(to.plan))
 	}
 	return eachValue(to, func(dst, src *data.Column, i int) value.Outcome {
 		b.text = value.AppendText(b.text[:0], src, i)
@@ -73,15 +74,17 @@ func appendSpelling(dst []byte, c *data.Column, i int) []byte {
 
 // parseForeign reads text that a file holds. Nothing is known of the rest of the
 // column, so a comma in a number must be shown by the number itself to group thousands.
-func (b *builder) parseForeign(t data.Type) step {
+func (b *builder) parseForeign(plan *format.Plan) step {
+	t := plan.Type
 	reading := new(value.Profile).As(t, value.Habits{}, b.foreign.Options)
+	reading.NoCodes = plan.NoCodes
 	doubtCommas := t.Kind.IsNumber() && b.foreign.Mark == 0
 	return func(dst, src *data.Column, i int) value.Outcome {
 		text := src.Bytes(i)
 		if !doubtCommas || bytes.IndexByte(text, ',') < 0 {
 			return b.foreign.ParseOne(dst, reading, text)
 		}
-		if outcome := b.foreign.ParseOne(dst, value.Reading{Type: t}, text); outcome != value.Fits {
+		if outcome := b.foreign.ParseOne(dst, value.Reading{Type: t, NoCodes: plan.NoCodes}, text); outcome != value.Fits {
 			return outcome
 		}
 		dst.Truncate(dst.Len - 1)

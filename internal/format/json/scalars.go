@@ -36,6 +36,7 @@ func (b *builder) typed(dst *data.Column, plan *format.Plan, n *node, slots []to
 	parser, reading := &b.quoted, plan.Reading
 	if class != value.ClassText {
 		parser, reading = &b.bare, value.Literal(plan.Type)
+		reading.NoCodes = plan.NoCodes
 	}
 	if kinds&^(takes&^kindEscaped|kindNull) != 0 ||
 		kinds&kindPlain != 0 && slices.ContainsFunc(slots, func(slot token) bool { return b.needsCare(plan, slot) }) {
@@ -78,6 +79,7 @@ func (b *builder) typedOne(dst *data.Column, plan *format.Plan, n *node, slot to
 		if b.quoted.Mark == 0 {
 			reading = value.Reading{Type: plan.Type}
 		}
+		reading.NoCodes = plan.NoCodes
 		outcome = b.quoted.ParseOne(dst, reading, b.textOf(slot))
 	default:
 		outcome = b.quoted.ParseOne(dst, usual, b.textOf(slot))
