@@ -9,11 +9,10 @@ import (
 	"sync"
 
 	"github.com/dsnet/compress/bzip2"
-	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/zlib"
 	"github.com/klauspost/compress/zstd"
 
 	"tarn/internal/diag"
+	"tarn/internal/format/inflate"
 )
 
 // maxWindow bounds the memory that a zstd file can ask for. It is the zstd command's own limit.
@@ -39,7 +38,6 @@ func (c Codec) NewReader(src io.ReadCloser) (io.ReadCloser, error) {
 // tables is what is costly to make, and so is passed on from file to file.
 type tables struct {
 	input *bufio.Reader
-	gzip  gzip.Reader
 	zstd  *zstd.Decoder
 	bzip2 *bzip2.Reader
 }
@@ -64,8 +62,8 @@ func (d *decompressor) start() (err error) {
 	}
 	switch d.codec {
 	case Gzip:
-		d.output = &d.gzip
-		return d.gzip.Reset(d.input)
+		d.output = inflate.NewReader(d.input, inflate.Gzip)
+		return nil
 	case Zstd:
 		if d.zstd == nil {
 			d.zstd, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow))
@@ -82,9 +80,8 @@ func (d *decompressor) start() (err error) {
 		d.output = d.bzip2
 		return d.bzip2.Reset(d.input)
 	case Deflate:
-		member, err := zlib.NewReader(d.input)
-		d.output = &zlibMembers{member, d.input}
-		return err
+		d.output = inflate.NewReader(d.input, inflate.Zlib)
+		return nil
 	}
 	return fmt.Errorf("no decompressor for %q", d.codec)
 }
@@ -97,22 +94,6 @@ func (d *decompressor) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// zlibMembers reads one stream after another, as the other formats' readers do by themselves.
-type zlibMembers struct {
-	member io.Reader
-	input  *bufio.Reader
-}
-
-func (z *zlibMembers) Read(p []byte) (int, error) {
-	n, err := z.member.Read(p)
-	if errors.Is(err, io.EOF) {
-		if _, err = z.input.Peek(1); err == nil {
-			err = z.member.(zlib.Resetter).Reset(z.input, nil)
-		}
-	}
-	return n, err
-}
-
 var errOtherData = errors.New("other data")
 
 // explain wraps neither kind of EOF, which a caller could take for the end.
@@ -120,7 +101,7 @@ func (d *decompressor) explain(err error) error {
 	switch {
 	case d.source.err != nil:
 		return d.source.err
-	case errors.Is(err, errOtherData), errors.Is(err, zlib.ErrHeader):
+	case errors.Is(err, errOtherData), d.codec == Deflate && errors.Is(err, inflate.ErrHeader):
 		return diag.New("the file is not %s data", d.codec).Try("give it the extension that fits its contents")
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
 		return diag.New("the %s data is truncated", d.codec).Try("check that the file was written and copied in full")
@@ -132,6 +113,9 @@ func (d *decompressor) explain(err error) error {
 }
 
 func (d *decompressor) release() {
+	if inflater, ok := d.output.(*inflate.Reader); ok {
+		inflater.Release()
+	}
 	d.source = source{err: fs.ErrClosed}
 	idleTables.Put(d.tables)
 }
