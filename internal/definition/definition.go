@@ -52,8 +52,7 @@ type Definition struct {
 	Timing   timetable.Timing
 	// Steps has a digest for each step of a pipeline that is known only by its place, and "" for the others.
 	Steps []string
-	// Needs are the steps that each step of a pipeline waits for.
-	Needs map[string][]string
+
 	// Graph is what the Machine of a pipeline or a Data Pipeline definition was compiled from.
 	Graph *graph.Graph
 	// Topics are the states that tell SNS how a run ended. A run can do without them.

@@ -3,7 +3,6 @@ package deploy
 import (
 	"encoding/json"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -25,13 +24,7 @@ func (p *Plan) machine() (object, error) {
 		return nil, err
 	}
 	states, g := machine["States"].(object), p.definition.Graph
-	for _, state := range states {
-		branches, _ := state.(object)["Branches"].([]any)
-		for _, branch := range branches {
-			inner := branch.(object)["States"].(object)
-			p.step(g.Steps[slices.IndexFunc(g.Steps, func(s graph.Step) bool { return inner[s.Name] != nil })], branch.(object))
-		}
-	}
+	p.steps(states)
 	for _, notice := range g.OnSuccess {
 		p.notice(notice, states, object{})
 	}
@@ -43,6 +36,22 @@ func (p *Plan) machine() (object, error) {
 	p.addOpening(states, machine["StartAt"].(string), failed)
 	machine["StartAt"], machine["Comment"] = "~start", "The pipeline "+p.Name+". Its input is {}, or {\"date\": \"2030-01-31\"} to backfill."
 	return machine, nil
+}
+
+// steps finds the branch of each, within any stages.
+func (p *Plan) steps(states object) {
+	all := p.definition.Graph.Steps
+	for _, state := range states {
+		branches, _ := state.(object)["Branches"].([]any)
+		for _, branch := range branches {
+			inner := branch.(object)["States"].(object)
+			if i := slices.IndexFunc(all, func(s graph.Step) bool { return inner[s.Name] != nil }); i >= 0 {
+				p.step(all[i], branch.(object))
+			} else {
+				p.steps(inner)
+			}
+		}
+	}
 }
 
 func (p *Plan) addOpening(states object, first, failed string) {
@@ -75,7 +84,7 @@ func (p *Plan) invoke(state object, name string, payload object) {
 	payload["version"], payload["step"], payload["run.$"] = function.Version, name, "$run"
 	state["Resource"] = "arn:" + stack.Partition + ":states:::lambda:invoke"
 	state["Parameters"] = object{"FunctionName": p.functionARN(), "Payload": payload}
-	state["TimeoutSeconds"] = seconds(function.Longest + time.Minute) // the function keeps the step's own limit
+	state["TimeoutSeconds"] = graph.Seconds(function.Longest + time.Minute) // the function keeps the step's own limit
 	retryFirst(state, "Lambda.ServiceException", "Lambda.AWSLambdaException", "Lambda.SdkClientException", "Lambda.ClientExecutionTimeoutException",
 		"Lambda.TooManyRequestsException", "Lambda.ResourceNotReadyException", "Lambda.ResourceConflictException")
 }
@@ -84,8 +93,6 @@ func retryFirst(state object, errors ...string) {
 	own, _ := state["Retry"].([]any)
 	state["Retry"] = append([]any{object{"ErrorEquals": errors, "IntervalSeconds": 2, "MaxAttempts": 7, "BackoffRate": 2}}, own...)
 }
-
-func seconds(d time.Duration) int { return int(math.Ceil(d.Seconds())) }
 
 func isLong(step graph.Step) bool {
 	return step.Timeout > function.Longest && step.Resource != native.WaitResource
@@ -96,7 +103,7 @@ func (p *Plan) step(step graph.Step, branch object) {
 	state := states[step.Name].(object)
 	switch wait, isWait := step.Parameters.(native.WaitOptions); {
 	case isWait && wait.For == "":
-		states[step.Name] = object{"Type": "Wait", "Seconds": seconds(wait.Timeout), "Next": state["Next"]}
+		states[step.Name] = object{"Type": "Wait", "Seconds": graph.Seconds(wait.Timeout), "Next": state["Next"]}
 		delete(states, "~caught "+step.Name) // Step Functions refuses a state that cannot be reached
 		delete(states, "~failed "+step.Name)
 	case isWait:
@@ -123,7 +130,7 @@ func (p *Plan) runTask(state object, step graph.Step) {
 	if p.SecurityGroups != nil {
 		network["SecurityGroups"] = p.SecurityGroups
 	}
-	state["Resource"], state["TimeoutSeconds"] = "arn:"+stack.Partition+":states:::ecs:runTask.sync", seconds(step.Timeout+toStart)
+	state["Resource"], state["TimeoutSeconds"] = "arn:"+stack.Partition+":states:::ecs:runTask.sync", graph.Seconds(step.Timeout+toStart)
 	state["Parameters"] = object{
 		"LaunchType": "FARGATE", "Cluster": stack.Ref(clusterID), "TaskDefinition": stack.Ref(taskID),
 		"NetworkConfiguration": object{"AwsvpcConfiguration": network},

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"tarn/internal/definition/graph"
 	"tarn/internal/definition/timetable"
 	"tarn/internal/deploy/access"
 	"tarn/internal/deploy/function"
@@ -135,7 +136,7 @@ func (p *Plan) function() stack.Function {
 	const disk = 10240
 	return stack.Function{
 		Name: p.Stack, Role: stack.Ref(roleID), Bucket: stack.Ref(bucketInput), Key: stack.Ref(packageInput), Architecture: architecture(),
-		Seconds: seconds(function.Longest), Memory: p.Memory, Disk: disk, Variables: p.variables(p.Memory, disk),
+		Seconds: graph.Seconds(function.Longest), Memory: p.Memory, Disk: disk, Variables: p.variables(p.Memory, disk),
 		Subnets: p.Subnets, SecurityGroups: p.SecurityGroups,
 	}
 }

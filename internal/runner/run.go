@@ -196,10 +196,14 @@ func (s *session) run(ctx context.Context, opening ...journal.Event) (runs.Run, 
 	watched, stop := s.Watch(ctx)
 	defer stop(nil)
 	end := journal.Event{Kind: journal.End, Status: runs.Failed}
-	end.Data, err = workflow.Run(watched, s.root.machine, workflow.Options{
+	options := workflow.Options{
 		ID: s.ID, Name: s.root.Name, Input: s.root.Input, Started: s.Started, Region: s.request.Region, InOrder: s.request.Mock != "",
-		Tasks: guarded{s.root.tasks, &s.secrets}, Objects: task.Objects{Stores: s.Env.Locations.Stores}, Journal: s, History: history, Needs: s.root.Needs,
-	})
+		Tasks: guarded{s.root.tasks, &s.secrets}, Objects: task.Objects{Stores: s.Env.Locations.Stores}, Journal: s, History: history,
+	}
+	if s.root.Graph != nil {
+		options.Needs = s.root.Graph.Needs()
+	}
+	end.Data, err = workflow.Run(watched, s.root.machine, options)
 	failure, failed := errors.AsType[*workflow.Failure](err)
 	switch {
 	case err == nil:

@@ -266,9 +266,8 @@ func TestOrderRetriesAndAlarms(t *testing.T) {
 	equal(t, fmt.Sprint(err), "Failed: step Fail: it broke")
 	equal(t, r.events, []string{
 		"0s Fail", "0s Hang", "0s Invalid", "0s Write",
-		"2m0s Fail", "2m0s Read", "2m0s Ready for Data",
-		"2m0s Tell for Fail failed Fail is FAILED it broke",
-		"2m0s Tell for Read finished Read is FINISHED",
+		"1m0s Read", "1m0s Ready for Data", "1m0s Tell for Read finished Read is FINISHED",
+		"2m0s Fail", "2m0s Tell for Fail failed Fail is FAILED it broke",
 		"31s Hang",
 	})
 }

@@ -1,17 +1,19 @@
 // Package graph compiles steps that need each other to a state machine.
 //
-// Steps run in waves of Parallel branches. Each branch catches its step's error and
-// gives it as its output, so that only the steps that need it are skipped. The
-// first failure is raised at the end. The states that are not steps start with ~.
+// States Language has no edges between branches, only Parallel states within sequences. So a graph
+// is cut into stages, each a Parallel state with a branch for every group of steps that needs nothing
+// of the others; a group of several steps is cut likewise. Each step's branch catches its error and
+// gives it as its output, so that only the steps that need it are skipped. The first failure is
+// raised at the end. The states that are not steps start with ~.
 package graph
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"math"
 	"slices"
-	"strings"
 	"time"
 
 	"tarn/internal/diag"
@@ -55,31 +57,63 @@ type object = map[string]any
 
 // Machine returns the definition, in Amazon States Language. Its input must be an object.
 func (g Graph) Machine() ([]byte, error) {
-	waves, err := g.waves()
-	if err != nil {
+	if err := g.check(); err != nil {
 		return nil, err
 	}
-	states, outcomes := object{}, map[string]string{}
+	const ended = "~ended"
+	c := &compiler{outcomes: map[string]string{}}
+	start, states, _ := c.sequence(g.Steps, ended, 0)
 	var failures []any
-	for i, wave := range waves {
-		var branches []any
-		for j, step := range wave {
-			outcome := fmt.Sprintf("$.wave%d[%d]", i+1, j)
-			outcomes[step.Name], branches = outcome, append(branches, step.branch(outcomes))
-			failures = append(failures, object{"Variable": outcome + ".failure", "IsPresent": true, "Next": "~raise " + step.Name})
-			states["~raise "+step.Name] = object{"Type": "Pass", "InputPath": outcome, "Next": first(g.OnFailure, "~failed")}
-		}
-		states[waveName(i)] = object{"Type": "Parallel", "Branches": branches, "ResultPath": fmt.Sprint("$.wave", i+1), "Next": waveName(i + 1)}
+	for _, step := range slices.Concat(inWaves(g.Steps)...) {
+		outcome, raise := "$"+c.outcomes[step.Name], "~raise "+step.Name
+		failures = append(failures, object{"Variable": outcome + ".failure", "IsPresent": true, "Next": raise})
+		states[raise] = object{"Type": "Pass", "InputPath": outcome, "Next": first(g.OnFailure, "~failed")}
 	}
-	states[waveName(len(waves))] = object{"Type": "Choice", "Choices": failures, "Default": first(g.OnSuccess, "~succeeded")}
+	states[ended] = object{"Type": "Choice", "Choices": failures, "Default": first(g.OnSuccess, "~succeeded")}
 	maps.Copy(states, chain(g.OnSuccess, "~succeeded"))
 	maps.Copy(states, chain(g.OnFailure, "~failed"))
 	states["~succeeded"] = object{"Type": "Pass", "Result": object{}, "End": true}
 	states["~failed"] = object{"Type": "Fail", "ErrorPath": "$.failure.Error", "CausePath": "States.Format('step {}: {}', $.failure.Step, $.failure.Cause)"}
-	return json.Marshal(object{"StartAt": waveName(0), "States": states})
+	return json.Marshal(object{"StartAt": start, "States": states})
 }
 
-func waveName(i int) string { return fmt.Sprint("~wave ", i+1) }
+type compiler struct {
+	stages   int
+	outcomes map[string]string // where each step's is, in the data of the sequence that is being compiled
+}
+
+// sequence returns states that run some steps and go on to last, and the parameters that pick out what they have added to the data.
+func (c *compiler) sequence(steps []Step, last string, depth int) (start string, states, added object) {
+	states, added = object{}, object{}
+	previous := object{}
+	for _, groups := range inStages(steps, depth) {
+		c.stages++
+		name, key := fmt.Sprint("~stage ", c.stages), fmt.Sprint("stage", c.stages)
+		var branches []any
+		for i, group := range groups {
+			branches = append(branches, c.group(group, depth))
+			for _, step := range group {
+				c.outcomes[step.Name] = fmt.Sprintf(".%s[%d]%s", key, i, c.outcomes[step.Name])
+			}
+		}
+		state := object{"Type": "Parallel", "Branches": branches, "ResultPath": "$." + key, "Next": last}
+		previous["Next"] = name
+		start, previous = cmp.Or(start, name), state
+		states[name], added[key+".$"] = state, "$."+key
+	}
+	return start, states, added
+}
+
+// group returns a branch whose output has the outcomes of its own steps alone.
+func (c *compiler) group(steps []Step, depth int) object {
+	if len(steps) == 1 {
+		return steps[0].branch(c.outcomes)
+	}
+	gather := fmt.Sprint("~gather ", c.stages+1)
+	start, states, added := c.sequence(steps, gather, depth+1)
+	states[gather] = object{"Type": "Pass", "Parameters": added, "End": true}
+	return object{"StartAt": start, "States": states}
+}
 
 func first(actions []Action, otherwise string) string {
 	if len(actions) == 0 {
@@ -110,21 +144,22 @@ func chain(actions []Action, last string) object {
 	return states
 }
 
-func seconds(d time.Duration) int { return max(int(math.Ceil(d.Seconds())), 1) }
+// Seconds rounds a duration up to what States Language can wait for.
+func Seconds(d time.Duration) int { return max(int(math.Ceil(d.Seconds())), 1) }
 
 func (s Step) branch(outcomes map[string]string) object {
 	done, caught, failed, skipped := "~done "+s.Name, "~caught "+s.Name, "~failed "+s.Name, "~skipped "+s.Name
 	task := s.state(first(s.OnSuccess, done))
 	task["Catch"] = catchAll(caught, "$")
 	if s.Timeout > 0 {
-		task["TimeoutSeconds"] = seconds(s.Timeout)
+		task["TimeoutSeconds"] = Seconds(s.Timeout)
 	}
 	if r := s.Retry; r.Attempts > 1 {
 		var retriers []object
 		if len(s.Final) > 0 {
 			retriers = append(retriers, object{"ErrorEquals": s.Final, "MaxAttempts": 0})
 		}
-		task["Retry"] = append(retriers, object{"ErrorEquals": []string{"States.ALL"}, "MaxAttempts": r.Attempts - 1, "IntervalSeconds": seconds(r.Delay), "BackoffRate": max(r.Backoff, 1)})
+		task["Retry"] = append(retriers, object{"ErrorEquals": []string{"States.ALL"}, "MaxAttempts": r.Attempts - 1, "IntervalSeconds": Seconds(r.Delay), "BackoffRate": max(r.Backoff, 1)})
 	}
 	states := object{
 		s.Name: task,
@@ -141,58 +176,10 @@ func (s Step) branch(outcomes map[string]string) object {
 	}
 	var unmet []object
 	for _, need := range s.Needs {
-		unmet = append(unmet, object{"Variable": outcomes[need] + ".ok", "BooleanEquals": false, "Next": first(s.OnSkip, skipped)})
+		unmet = append(unmet, object{"Variable": "$" + outcomes[need] + ".ok", "BooleanEquals": false, "Next": first(s.OnSkip, skipped)})
 	}
 	maps.Copy(states, chain(s.OnSkip, skipped))
 	states["~ready "+s.Name] = object{"Type": "Choice", "Choices": unmet, "Default": s.Name}
 	states[skipped] = object{"Type": "Pass", "Result": object{"ok": false}, "End": true}
 	return object{"StartAt": "~ready " + s.Name, "States": states}
-}
-
-// waves puts each step in the first wave that follows all it needs.
-func (g Graph) waves() (waves [][]Step, _ error) {
-	var names []string
-	for _, step := range g.Steps {
-		if slices.Contains(names, step.Name) {
-			return nil, diag.Usage("two steps are named %s", diag.Quote(step.Name)).At(step.At)
-		}
-		names = append(names, step.Name)
-	}
-	for _, step := range g.Steps {
-		if i := slices.IndexFunc(step.Needs, func(need string) bool { return !slices.Contains(names, need) }); i >= 0 {
-			return nil, diag.Usage("%s needs %s, which is no step", diag.Quote(step.Name), diag.Quote(step.Needs[i])).At(step.At).Suggest(step.Needs[i], names)
-		}
-	}
-	placed := map[string]bool{}
-	for rest := slices.Clone(g.Steps); len(rest) > 0; {
-		var wave []Step
-		rest = slices.DeleteFunc(rest, func(step Step) bool {
-			ready := !slices.ContainsFunc(step.Needs, func(need string) bool { return !placed[need] })
-			if ready {
-				wave = append(wave, step)
-			}
-			return ready
-		})
-		if wave == nil {
-			return nil, circle(rest, placed)
-		}
-		for _, step := range wave {
-			placed[step.Name] = true
-		}
-		waves = append(waves, wave)
-	}
-	return waves, nil
-}
-
-// circle follows the needs of steps that can never start, until it comes round.
-func circle(stuck []Step, placed map[string]bool) error {
-	var path []string
-	for step := stuck[0]; ; {
-		if i := slices.Index(path, step.Name); i >= 0 {
-			return diag.Usage("steps wait for each other: %s", strings.Join(append(path[i:], step.Name), " needs ")).At(step.At)
-		}
-		path = append(path, step.Name)
-		need := step.Needs[slices.IndexFunc(step.Needs, func(need string) bool { return !placed[need] })]
-		step = stuck[slices.IndexFunc(stuck, func(s Step) bool { return s.Name == need })]
-	}
 }

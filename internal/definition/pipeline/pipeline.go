@@ -62,13 +62,9 @@ func Load(path string, content []byte, options definition.Options) (*definition.
 	if err := errors.Join(append(d.problems, err)...); err != nil {
 		return nil, err
 	}
-	needs := map[string][]string{}
-	for _, step := range g.Steps {
-		needs[step.Name] = step.Needs
-	}
 	return &definition.Definition{
 		Name: c.name, Machine: machine, Input: []byte("{}"), Dir: filepath.Dir(path), Notes: c.notes,
-		Params: d.values.params, Defaults: f.Params, Timing: timing, Steps: places, Needs: needs, Graph: &g, Topics: c.topics,
+		Params: d.values.params, Defaults: f.Params, Timing: timing, Steps: places, Graph: &g, Topics: c.topics,
 	}, nil
 }
 

@@ -23,10 +23,8 @@ import (
 
 // pauseAfter returns the seconds until the next look. They grow, since an execution's history holds only 25,000 events.
 func pauseAfter(waited, every time.Duration) int {
-	return wholeSeconds(max(cmp.Or(every, 30*time.Second), waited/100))
+	return graph.Seconds(max(cmp.Or(every, 30*time.Second), waited/100))
 }
-
-func wholeSeconds(d time.Duration) int { return max(int(math.Ceil(d.Seconds())), 1) }
 
 func (h Handler) begin(ctx context.Context, request Request) (Reply, error) {
 	var start Start
@@ -91,7 +89,7 @@ func look(ctx context.Context, locations *location.Resolver, step graph.Step, o 
 	case patience == 0:
 		return pause, nil
 	case waited < patience:
-		return min(pause, wholeSeconds(patience-waited)), nil
+		return min(pause, graph.Seconds(patience-waited)), nil
 	}
 	return 0, &workflow.Failure{Name: timedOut, Cause: diag.Quote(o.For) + " did not arrive within " + patience.String()}
 }
