@@ -14,6 +14,9 @@ import (
 	"github.com/klauspost/compress/s2"
 	"github.com/klauspost/compress/zstd"
 	"github.com/ulikunitz/xz"
+
+	"tarn/internal/data"
+	"tarn/internal/format/columnar/snappy"
 )
 
 // Compression is a codec, by the name that a file's header gives it.
@@ -86,17 +89,17 @@ func (f *inflater) unsnap(block []byte) error {
 		return io.ErrUnexpectedEOF
 	}
 	block, sum := block[:len(block)-crc32.Size], block[len(block)-crc32.Size:]
-	size, err := s2.DecodedLen(block)
+	size := snappy.Size(block)
 	if size > maxBlockBytes {
 		return errBlockTooLarge
 	}
-	if err == nil {
-		f.out, err = s2.Decode(slices.Grow(f.out[:0], size)[:size], block)
+	if f.out = data.Grow(f.out[:0], max(size, 0)); !snappy.Decode(f.out, block) {
+		return snappy.ErrCorrupt
 	}
-	if err == nil && crc32.ChecksumIEEE(f.out) != binary.BigEndian.Uint32(sum) {
+	if crc32.ChecksumIEEE(f.out) != binary.BigEndian.Uint32(sum) {
 		return errors.New("its checksum is wrong")
 	}
-	return err
+	return nil
 }
 
 // Only a wrong option can fail in making these.

@@ -18,7 +18,7 @@ const (
 	Slack = 64
 	// HugeSize is the size past which a buffer is kept only until the next collection.
 	HugeSize = 4 << 20
-	// GiantSize is that of a few buffers which together are all the memory that a run should take. DuckDB writes pages of up to 100 MB.
+	// GiantSize is that of a few buffers which together are all the memory that a run should take.
 	GiantSize = 32 << 20
 )
 
@@ -73,7 +73,7 @@ func borrowHuge(size int) []byte {
 // GiveBack takes a buffer that nothing points into any more, borrowed or not.
 func GiveBack(b []byte) {
 	if cap(b) >= GiantSize {
-		Forget(b[:cap(b)])
+		forget(b[:cap(b)])
 	}
 	switch class, rounded := sizeClass(cap(b)); {
 	case cap(b) > HugeSize:
@@ -98,8 +98,8 @@ func Release(b *[]byte) {
 	*b = nil
 }
 
-// Forget lets the system take back the memory of bytes that will not be read before they are written again.
-func Forget(b []byte) {
+// forget lets the system take back the memory of bytes that will not be read before they are written again.
+func forget(b []byte) {
 	page := os.Getpagesize()
 	b = b[min(-int(uintptr(unsafe.Pointer(unsafe.SliceData(b))))&(page-1), len(b)):]
 	_ = unix.Madvise(b[:len(b)&^(page-1)], unix.MADV_DONTNEED) // it is only advice

@@ -28,6 +28,11 @@ type readAhead struct {
 	closed  bool
 }
 
+// ReadAhead returns the contents of r, which decompresses src, on the terms of NewReader.
+func ReadAhead(r io.Reader, src io.Closer) io.ReadCloser {
+	return &readAhead{r: r, src: src, release: func() {}}
+}
+
 type chunk struct {
 	bytes []byte
 	err   error // follows the bytes

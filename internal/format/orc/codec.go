@@ -7,11 +7,11 @@ import (
 
 	"github.com/andybalholm/brotli"
 	"github.com/klauspost/compress/flate"
-	"github.com/klauspost/compress/s2"
 	"github.com/pierrec/lz4/v4"
 
 	"tarn/internal/format/buffer"
 	"tarn/internal/format/columnar"
+	"tarn/internal/format/columnar/snappy"
 	"tarn/internal/format/orc/spec"
 )
 
@@ -32,12 +32,8 @@ func parseChunkHeader(header []byte) (size int, isPlain bool) {
 func (c codec) decompress(dst, src []byte) (size int, ok bool) {
 	switch c.kind {
 	case spec.Snappy:
-		size, err := s2.DecodedLen(src)
-		if err != nil || size > len(dst) {
-			return 0, false
-		}
-		_, err = s2.Decode(dst, src)
-		return size, err == nil
+		size := snappy.Size(src)
+		return size, 0 <= size && size <= len(dst) && snappy.Decode(dst[:size], src)
 	case spec.Zstd:
 		out, err := columnar.ZstdDecoder().DecodeAll(src, dst[:0])
 		return len(out), err == nil && len(out) <= len(dst)

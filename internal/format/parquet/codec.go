@@ -8,11 +8,11 @@ import (
 
 	"github.com/andybalholm/brotli"
 	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/s2"
 	pq "github.com/parquet-go/parquet-go/format"
 	"github.com/pierrec/lz4/v4"
 
 	"tarn/internal/format/columnar"
+	"tarn/internal/format/columnar/snappy"
 )
 
 func isKnownCodec(codec pq.CompressionCodec) bool {
@@ -26,12 +26,7 @@ func decompress(codec pq.CompressionCodec, dst, src []byte) bool {
 	}
 	switch codec {
 	case pq.Snappy:
-		size, err := s2.DecodedLen(src)
-		if err != nil || size != len(dst) {
-			return false
-		}
-		_, err = s2.Decode(dst, src)
-		return err == nil
+		return snappy.Decode(dst, src)
 	case pq.Zstd:
 		out, err := columnar.ZstdDecoder().DecodeAll(src, dst[:0])
 		return err == nil && len(out) == len(dst)

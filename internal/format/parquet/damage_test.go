@@ -84,9 +84,11 @@ func withoutChecksum(t testing.TB, contents []byte) []byte {
 // readDamaged fails unless a file is read, or refused with its name.
 func readDamaged(t *testing.T, contents []byte) {
 	t.Helper()
-	_, err := formattest.Read(NewReader(Options{}), contents, format.Wishes{}, 0)
-	if e, ok := errors.AsType[*diag.Error](err); err != nil && (!ok || e.File != "in") {
-		t.Fatalf("the error is %v", err)
+	for _, reader := range []format.Reader{NewReader(Options{}), streamingReader()} {
+		_, err := formattest.Read(reader, contents, format.Wishes{}, 0)
+		if e, ok := errors.AsType[*diag.Error](err); err != nil && (!ok || e.File != "in") {
+			t.Fatalf("the error is %v", err)
+		}
 	}
 }
 

@@ -7,7 +7,6 @@ import (
 
 	"tarn/internal/data"
 	"tarn/internal/format"
-	"tarn/internal/format/buffer"
 	"tarn/internal/format/columnar"
 )
 
@@ -20,7 +19,7 @@ type leaf struct {
 	inPage  int   // entries whose levels are not yet decoded
 
 	repReader, defReader, valueReader hybrid
-	position, forgotten               int // in plain values
+	position                          int // in plain values
 
 	// Of a nested leaf, the levels of the last batch and then some that lie ahead in the current page.
 	repLevels, defLevels []uint8
@@ -33,9 +32,11 @@ var errBadIndex = damaged("a page points past the end of its dictionary")
 const maxEntries = 16 << 10
 
 func (l *leaf) start(c *chunk) {
+	l.closeStream()
 	l.drop()
 	l.chunk, l.dictionaryPage, l.longest, l.inChunk, l.inPage = c, pageRef{}, 0, c.entries, 0
 	l.window.Cover(c.start, c.size)
+	l.window.Wary = c.size >= int64(l.file.budgets.wholePage)
 	l.repLevels, l.defLevels, l.used = l.repLevels[:0], l.defLevels[:0], 0
 }
 
@@ -56,7 +57,7 @@ func (l *leaf) open() error {
 		if l.inPage, _ = l.current.data(); l.inPage < 0 || int64(l.inPage) > l.inChunk {
 			return damaged("the column has more values than the footer says")
 		}
-		l.inChunk, l.forgotten = l.inChunk-int64(l.inPage), 0
+		l.inChunk -= int64(l.inPage)
 		l.repReader, l.defReader, l.valueReader, l.position = levelReader(l.rep), levelReader(l.def), hybrid{width: 1}, 0
 		if l.indexed && len(l.values) > 0 {
 			if l.valueReader = (hybrid{width: int(l.values[0]), next: 1}); l.valueReader.width > 32 {
@@ -70,8 +71,11 @@ func (l *leaf) open() error {
 // affordable is the number of the page's values that take about so many bytes at most.
 func (l *leaf) affordable(size int) int {
 	entries, _ := l.current.data()
-	if l.indexed {
+	switch {
+	case l.indexed:
 		return max(1, size/max(1, l.longest))
+	case l.stream != nil:
+		return max(1, size/max(1, l.stream.size/entries))
 	}
 	return max(1, size/max(1, len(l.values)/entries))
 }
@@ -83,10 +87,6 @@ func (l *leaf) ready(budget int) (int, error) {
 	l.used = 0
 	if err := l.open(); err != nil {
 		return 0, err
-	}
-	if len(l.values) >= buffer.GiantSize && l.scalar.physical == pq.ByteArray && l.position-l.forgotten >= buffer.HugeSize {
-		buffer.Forget(l.values[l.forgotten:l.position])
-		l.forgotten = l.position
 	}
 	limit := min(l.affordable(budget), l.unread())
 	if l.rep == 0 {
@@ -217,6 +217,12 @@ func (l *leaf) readValues(dst *data.Column, n int) (err error) {
 		return nil
 	case encoding == pq.RLE && l.scalar.physical == pq.Boolean:
 		return l.valueReader.readBits(data.View[byte](data.Extend[bool](dst, n)), l.values, 0)
+	case l.stream != nil:
+		plain, err := l.stream.takeValues(n, l.scalar.width)
+		if err == nil {
+			_, err = l.scalar.appendPlain(dst, plain, 0, n)
+		}
+		return err
 	}
 	l.position, err = l.scalar.appendPlain(dst, l.values, l.position, n)
 	return err

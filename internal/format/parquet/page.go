@@ -2,6 +2,7 @@ package parquet
 
 import (
 	"cmp"
+	"context"
 	"encoding/binary"
 	"errors"
 	"hash/crc32"
@@ -14,6 +15,7 @@ import (
 	"tarn/internal/data"
 	"tarn/internal/format"
 	"tarn/internal/format/buffer"
+	"tarn/internal/format/columnar/snappy"
 	"tarn/internal/format/ranged"
 )
 
@@ -38,9 +40,12 @@ func (h *pageHeader) data() (entries int, encoding pq.Encoding) {
 	return int(h.V1.Entries), h.V1.Encoding
 }
 
+func (h *pageHeader) levelsSize() int { return int(h.V2.RepSize) + int(h.V2.DefSize) }
+
 // pages steps through a column chunk. It holds one data page, and the dictionary while that is in use.
 type pages struct {
 	*node
+	ctx     context.Context
 	chunk   *chunk
 	file    *file
 	fetcher *ranged.Fetcher
@@ -52,6 +57,7 @@ type pages struct {
 	plain              []byte // for values that were in another encoding
 	reps, defs, values []byte // the page's parts
 	indexed            bool
+	stream             *stream // in place of values, of a huge page
 
 	dictionaryPage pageRef
 	dictionary     *data.Column
@@ -60,6 +66,9 @@ type pages struct {
 
 // nextPage moves to the next data page.
 func (p *pages) nextPage() error {
+	if err := p.endStream(); err != nil {
+		return err
+	}
 	for {
 		if err := p.readHeader(); err != nil {
 			return err
@@ -72,13 +81,17 @@ func (p *pages) nextPage() error {
 
 func (p *pages) readBody() (isData bool, err error) {
 	h := &p.current
+	if int64(h.Size) > p.window.Left() {
+		return false, damaged("a page runs past the end of its column")
+	}
+	if p.isStreamed() {
+		p.window.Skip(int(h.Size))
+		return true, p.startStream()
+	}
 	if h.UncompressedSize >= buffer.GiantSize { // it is held twice over while it is decompressed
 		buffer.Release(&p.buffer)
 		p.file.inflatingGiant.Lock()
 		defer p.file.inflatingGiant.Unlock()
-	}
-	if int64(h.Size) > p.window.Left() {
-		return false, damaged("a page runs past the end of its column")
 	}
 	body, err := p.fetcher.Take(&p.window, int(h.Size))
 	switch {
@@ -122,37 +135,50 @@ func (p *pages) readHeader() error {
 	if max(h.Size, h.UncompressedSize) > maxPageSize {
 		return format.Unsupported("a page of more than %d MiB", maxPageSize>>20)
 	}
+	if h.Type == pq.DataPageV2 && (h.V2.RepSize < 0 || h.V2.DefSize < 0 || h.levelsSize() > int(min(h.Size, h.UncompressedSize))) {
+		return errShortPage
+	}
 	return nil
+}
+
+// compression returns how a page is compressed, but for some bytes of levels at its start.
+func (p *pages) compression(h *pageRef) (codec pq.CompressionCodec, levels int) {
+	switch {
+	case h.Type != pq.DataPageV2:
+		return p.chunk.codec, 0
+	case h.V2.Compressed.Valid && !h.V2.Compressed.V:
+		return pq.Uncompressed, h.levelsSize()
+	}
+	return p.chunk.codec, h.levelsSize()
+}
+
+func (h *pageRef) undecodable() error {
+	return damaged("the page at byte %d cannot be decompressed", h.offset)
 }
 
 // inflate returns a page's contents in p.buffer.
 func (p *pages) inflate(h *pageRef, body []byte) ([]byte, error) {
-	codec, levels := p.chunk.codec, 0
-	if h.Type == pq.DataPageV2 { // whose levels are never compressed
-		levels = int(h.V2.RepSize) + int(h.V2.DefSize)
-		if h.V2.RepSize < 0 || h.V2.DefSize < 0 || levels > int(min(h.Size, h.UncompressedSize)) {
-			return nil, errShortPage
-		}
-		if h.V2.Compressed.Valid && !h.V2.Compressed.V {
-			codec = pq.Uncompressed
-		}
-	}
+	codec, levels := p.compression(h)
 	contents := buffer.Exchange(&p.buffer, int(h.UncompressedSize))
 	copy(contents, body[:levels])
 	defer p.fetcher.DropTaken() // it may be huge, and another scan can use it
 	if !decompress(codec, contents[levels:], body[levels:]) {
-		return nil, damaged("the page at byte %d cannot be decompressed", h.offset)
+		return nil, h.undecodable()
 	}
 	return contents, nil
 }
 
 // load sets the parts of the current page.
 func (p *pages) load(body []byte) error {
-	h := &p.current
-	rest, err := p.inflate(h, body)
+	contents, err := p.inflate(&p.current, body)
 	if err != nil {
 		return err
 	}
+	return p.divide(contents)
+}
+
+func (p *pages) divide(rest []byte) (err error) {
+	h := &p.current
 	if h.Type == pq.DataPageV2 {
 		p.reps, rest = rest[:h.V2.RepSize], rest[h.V2.RepSize:]
 		p.defs, rest = rest[:h.V2.DefSize], rest[h.V2.DefSize:]
@@ -223,6 +249,53 @@ func (p *pages) loadDictionary(body []byte) error {
 	return nil
 }
 
+// isStreamed leaves out a page with a checksum, which must be checked before any of it is used.
+func (p *pages) isStreamed() bool {
+	h := &p.current
+	_, encoding := h.data()
+	codec, _ := p.compression(h)
+	return int(h.UncompressedSize) > p.file.budgets.wholePage && (h.Type == pq.DataPage || h.Type == pq.DataPageV2) &&
+		encoding == pq.Plain && p.scalar.physical != pq.Boolean && !h.Checksum.Valid && canStream(codec)
+}
+
+// startStream is load for a page that isStreamed. Only its levels are held.
+func (p *pages) startStream() (err error) {
+	p.drop()
+	h := &p.current
+	codec, stored := p.compression(h)
+	p.stream = &stream{ctx: p.ctx, in: p.file.in.Input, page: *h, codec: codec, skipped: stored, size: int(h.UncompressedSize) - stored}
+	if err := p.stream.open(snappy.UsualReach); err != nil {
+		return err
+	}
+	levels := make([]byte, stored)
+	if stored > 0 {
+		err = p.file.in.ReadAt(p.ctx, h.offset, levels)
+	} else if h.Type == pq.DataPage { // each kind of level follows its length, as a byte array does
+		levels, err = p.stream.takeValues(int(min(p.rep, 1)+min(p.def, 1)), 0)
+	}
+	if err != nil {
+		return err
+	}
+	copy(buffer.Exchange(&p.buffer, len(levels)), levels)
+	return p.divide(p.buffer)
+}
+
+// endStream reads the rest of a streamed page, since only its end shows that it was whole.
+func (p *pages) endStream() error {
+	if p.stream == nil {
+		return nil
+	}
+	defer p.closeStream()
+	return p.stream.drain()
+}
+
+func (p *pages) closeStream() {
+	if p.stream != nil {
+		p.stream.close()
+		p.stream = nil
+	}
+}
+
 // restore reads again whatever was dropped of the current page and its dictionary.
 func (p *pages) restore() error {
 	if p.indexed && p.dictionary == nil && p.dictionaryPage.offset > 0 {
@@ -253,7 +326,11 @@ func (p *pages) held() int {
 	return size
 }
 
+// drop frees what restore can bring back.
 func (p *pages) drop() {
+	if p.stream != nil {
+		return
+	}
 	buffer.Release(&p.buffer)
 	buffer.Release(&p.plain)
 	p.reps, p.defs, p.values = nil, nil, nil

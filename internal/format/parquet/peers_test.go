@@ -18,6 +18,10 @@ func read(t testing.TB, contents []byte) formattest.Table {
 	if err != nil || len(table.Bad) > 0 {
 		t.Fatalf("error %v, bad rows %q", err, table.Bad)
 	}
+	streamed, err := formattest.Read(streamingReader(), contents, format.Wishes{}, 0)
+	if err != nil || !slices.Equal(streamed.Rows, table.Rows) {
+		t.Fatalf("as streams, the pages give other rows, or the error %v", err)
+	}
 	return table
 }
 

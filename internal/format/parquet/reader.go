@@ -24,7 +24,7 @@ type Options struct {
 
 // NewReader returns a reader of Parquet files.
 func NewReader(options Options) format.Reader {
-	return &reader{options: options, requests: ranged.NewRequests(), budgets: budgets{windows: 12 << 20, pages: 24 << 20}}
+	return &reader{options: options, requests: ranged.NewRequests(), budgets: budgets{windows: 12 << 20, pages: 24 << 20, wholePage: 8 << 20}}
 }
 
 type reader struct {
@@ -37,8 +37,9 @@ type reader struct {
 
 // budgets bound the memory of one Read, in bytes.
 type budgets struct {
-	windows int // of column chunks as the file has them
-	pages   int // of decompressed pages and dictionaries
+	windows   int // of column chunks as the file has them
+	pages     int // of decompressed pages and dictionaries
+	wholePage int // of one decompressed page, past which it is streamed if it can be
 }
 
 type file struct {

@@ -131,7 +131,7 @@ func TestBudgetsChangeNothing(t *testing.T) {
 	}
 	batch := datatest.Batch(r, schema, 3000)
 	contents := write(t, schema, batch, batch)
-	for _, budget := range []budgets{{windows: 1, pages: 1}, {windows: 50_000, pages: 200_000}} {
+	for _, budget := range []budgets{{1, 1, math.MaxInt32}, {50_000, 200_000, math.MaxInt32}, {1, 1, 0}, {50_000, 200_000, 5000}} {
 		frugal := NewReader(Options{}).(*reader)
 		frugal.budgets = budget
 		table, err := formattest.Read(frugal, contents, format.Wishes{}, 0)

@@ -47,7 +47,7 @@ func newScan(ctx context.Context, f *file, nodes []*node) *scan {
 	for i, n := range nodes {
 		c := &column{node: n, out: s.batch.Columns[i]}
 		for _, part := range n.leaves(nil) {
-			l := &leaf{pages: pages{node: part, file: f, fetcher: s.fetcher, thrift: &s.thrift}, scratch: &s.scratch}
+			l := &leaf{pages: pages{ctx: ctx, node: part, file: f, fetcher: s.fetcher, thrift: &s.thrift}, scratch: &s.scratch}
 			c.leaves, s.windows = append(c.leaves, l), append(s.windows, &l.window)
 		}
 		s.columns = append(s.columns, c)
@@ -57,6 +57,9 @@ func newScan(ctx context.Context, f *file, nodes []*node) *scan {
 
 func (s *scan) close() {
 	for _, c := range s.columns {
+		for _, l := range c.leaves {
+			l.closeStream()
+		}
 		if s.drop(c); c.ahead != nil {
 			buffer.Release(&c.ahead.Values)
 		}
@@ -99,6 +102,9 @@ func (s *scan) read(group *rowGroup, emit func(data.Batch, int64) error) error {
 		for _, l := range c.leaves {
 			if !l.finished() {
 				return s.file.in.Locate(damaged("the column has more rows than the footer says"), c.name)
+			}
+			if err := l.endStream(); err != nil {
+				return s.file.in.Locate(err, c.name)
 			}
 		}
 	}
@@ -151,7 +157,7 @@ func (c *column) early() int {
 
 // prepare returns how many rows c has ready.
 //
-// A batch needs a page of every column, and a page can only be decompressed whole.
+// A batch needs a page of every column, and most pages are decompressed whole.
 // With a megabyte in each of hundreds of columns, that is too much to hold. So past
 // the budget, a column decodes its share of rows early, drops its pages and
 // dictionaries, and reads them again when those rows are used up.

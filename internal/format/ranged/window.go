@@ -11,13 +11,24 @@ type Window struct {
 	Unread    []byte // within storage
 	storage   []byte
 	next, end int64 // what is not yet fetched
+	// Wary keeps it from fetching more than a glimpse until the next Take, since what follows may be skipped.
+	Wary bool
 }
+
+// glimpseBytes are enough to see what a range starts with.
+const glimpseBytes = 16 << 10
 
 // Offset is where in the file the unread bytes start.
 func (w *Window) Offset() int64 { return w.next - int64(len(w.Unread)) }
 
 // Cover sets the range, for the next Start.
 func (w *Window) Cover(offset, size int64) { w.Unread, w.next, w.end = nil, offset, offset+size }
+
+// Skip consumes size bytes, which are left, without fetching them.
+func (w *Window) Skip(size int) {
+	held := min(size, len(w.Unread))
+	w.Unread, w.next = w.Unread[held:], w.next+int64(size-held)
+}
 
 // Left is how many bytes of the range are not consumed.
 func (w *Window) Left() int64 { return w.end - w.Offset() }
@@ -72,9 +83,13 @@ func (f *Fetcher) Start(windows []*Window, budget int) error {
 func (f *Fetcher) fill(needy *Window, pieces ...piece) error {
 	f.pieces = append(f.pieces[:0], pieces...)
 	for _, w := range f.windows {
-		if w.next < w.end && (w == needy || len(w.Unread) <= len(w.storage)/2) {
+		room := len(w.storage)
+		if w.Wary && (w != needy || len(w.Unread) < glimpseBytes) {
+			room = min(room, glimpseBytes)
+		}
+		if w.next < w.end && (w == needy || len(w.Unread) <= room/2) {
 			kept := copy(w.storage, w.Unread)
-			w.Unread = w.storage[:min(int64(len(w.storage)), int64(kept)+w.end-w.next)]
+			w.Unread = w.storage[:min(int64(room), int64(kept)+w.end-w.next)]
 			f.pieces = append(f.pieces, piece{w.next, w.Unread[kept:]})
 			w.next += int64(len(w.Unread) - kept)
 		}
@@ -92,6 +107,7 @@ func (f *Fetcher) More(w *Window) error {
 
 // Take consumes size bytes of w, which has them left. They are good until the next call to the Fetcher.
 func (f *Fetcher) Take(w *Window, size int) ([]byte, error) {
+	w.Wary = false
 	missing := size - len(w.Unread)
 	if missing <= 0 {
 		taken := w.Unread[:size]
