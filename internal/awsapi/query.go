@@ -1,15 +1,36 @@
 package awsapi
 
 import (
+	"bytes"
 	"cmp"
+	"context"
 	"encoding/json"
 	"encoding/xml"
 	"fmt"
 	"maps"
+	"net/http"
 	"net/url"
 	"slices"
 	"strings"
 )
+
+// CallXML does an action of the query protocol. It decodes the result into out, unless that is nil.
+func (c *Client) CallXML(ctx context.Context, s Service, action string, in Object, out any) error {
+	header := http.Header{"Content-Type": {"application/x-www-form-urlencoded; charset=utf-8"}}
+	reply, err := c.Post(ctx, s, Request{Action: action, Header: header, Body: encodeQuery(action, s.Version, in)})
+	if err != nil || out == nil || len(bytes.TrimSpace(reply.Body)) == 0 {
+		return err
+	}
+	for decoder := xml.NewDecoder(bytes.NewReader(reply.Body)); ; {
+		token, err := decoder.Token()
+		if err != nil {
+			return unreadable(s, action, err)
+		}
+		if start, ok := token.(xml.StartElement); ok && strings.HasSuffix(start.Name.Local, "Result") {
+			return unreadable(s, action, decoder.DecodeElement(out, &start))
+		}
+	}
+}
 
 // The query protocol leaves names of items, and types, to each service's model. Those
 // below are for the actions of SNS, Neptune and RDS that tasks can call.
@@ -79,19 +100,6 @@ type element struct {
 	XMLName  xml.Name
 	Text     string    `xml:",chardata"`
 	Children []element `xml:",any"`
-}
-
-func resultAsJSON(body []byte) ([]byte, error) {
-	var response element
-	if err := xml.Unmarshal(body, &response); err != nil {
-		return nil, err
-	}
-	for _, child := range response.Children {
-		if strings.HasSuffix(child.XMLName.Local, "Result") {
-			return json.Marshal(child.object())
-		}
-	}
-	return []byte("{}"), nil
 }
 
 func (e element) object() Object {

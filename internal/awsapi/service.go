@@ -2,6 +2,7 @@ package awsapi
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -98,36 +99,35 @@ func (c *Client) Call(ctx context.Context, s Service, action string, in Object) 
 }
 
 // CallInto is Call for a reply whose shape is known.
-func (c *Client) CallInto(ctx context.Context, s Service, action string, in Object, out any) (err error) {
-	request := Request{Action: action, Header: http.Header{}}
+func (c *Client) CallInto(ctx context.Context, s Service, action string, in Object, out any) error {
 	if s.Target == "" {
-		request.Header.Set("Content-Type", "application/x-www-form-urlencoded; charset=utf-8")
-		request.Body = encodeQuery(action, s.Version, in)
-	} else {
-		request.Header.Set("Content-Type", "application/x-amz-json-"+s.Version)
-		request.Header.Set("X-Amz-Target", s.Target+"."+action)
-		if in == nil {
-			in = Object{} // the protocol takes no null
-		}
-		if request.Body, err = json.Marshal(in); err != nil {
+		var result element
+		if err := c.CallXML(ctx, s, action, in, &result); err != nil {
 			return err
 		}
+		text, err := json.Marshal(result.object())
+		return unreadable(s, action, cmp.Or(err, decodeInto(text, out)))
 	}
-	reply, err := c.Post(ctx, s, request)
+	if in == nil {
+		in = Object{} // the protocol takes no null
+	}
+	body, err := json.Marshal(in)
+	if err != nil {
+		return err
+	}
+	header := http.Header{"Content-Type": {"application/x-amz-json-" + s.Version}, "X-Amz-Target": {s.Target + "." + action}}
+	reply, err := c.Post(ctx, s, Request{Action: action, Header: header, Body: body})
 	if err != nil || len(bytes.TrimSpace(reply.Body)) == 0 {
 		return err
 	}
-	text := reply.Body
-	if s.Target == "" {
-		text, err = resultAsJSON(text)
-	}
+	return unreadable(s, action, decodeInto(reply.Body, out))
+}
+
+func unreadable(s Service, action string, err error) error {
 	if err == nil {
-		err = decodeInto(text, out)
+		return nil
 	}
-	if err != nil {
-		return fmt.Errorf("cannot read the reply of %s to %s: %w", s.Name, action, err)
-	}
-	return nil
+	return fmt.Errorf("cannot read the reply of %s to %s: %w", s.Name, action, err)
 }
 
 func decodeInto(text []byte, out any) error {

@@ -44,27 +44,26 @@ func isAlwaysFIPS(prefix, region string) bool {
 }
 
 // Partition is that of the ARNs of a region.
-func Partition(region string) string {
-	switch {
-	case strings.HasPrefix(region, "cn-"):
-		return "aws-cn"
-	case strings.HasPrefix(region, "us-gov-"):
-		return "aws-us-gov"
-	}
-	return "aws"
-}
+func Partition(region string) string { name, _ := partitionOf(region); return name }
 
 // Domain is that of the hosts of a region.
-func Domain(region string) string {
-	for start, domain := range map[string]string{
-		"cn-": "amazonaws.com.cn", "eusc-": "amazonaws.eu",
-		"us-iso-": "c2s.ic.gov", "us-isob-": "sc2s.sgov.gov", "eu-isoe-": "cloud.adc-e.uk", "us-isof-": "csp.hci.ic.gov",
+func Domain(region string) string { _, domain := partitionOf(region); return domain }
+
+func partitionOf(region string) (name, domain string) {
+	for _, p := range []struct{ start, name, domain string }{
+		{"cn-", "aws-cn", "amazonaws.com.cn"},
+		{"us-gov-", "aws-us-gov", "amazonaws.com"},
+		{"eusc-", "aws-eusc", "amazonaws.eu"},
+		{"us-iso-", "aws-iso", "c2s.ic.gov"},
+		{"us-isob-", "aws-iso-b", "sc2s.sgov.gov"},
+		{"eu-isoe-", "aws-iso-e", "cloud.adc-e.uk"},
+		{"us-isof-", "aws-iso-f", "csp.hci.ic.gov"},
 	} {
-		if strings.HasPrefix(region, start) {
-			return domain
+		if strings.HasPrefix(region, p.start) {
+			return p.name, p.domain
 		}
 	}
-	return "amazonaws.com"
+	return "aws", "amazonaws.com"
 }
 
 // EndpointIn returns the URL that some variables give a service, if they give one and do not say to ignore it.

@@ -31,3 +31,13 @@ func TestEndpoints(t *testing.T) {
 		}
 	}
 }
+
+func TestPartitions(t *testing.T) {
+	for region, want := range map[string]string{
+		"": "aws", "eu-west-1": "aws", "cn-north-1": "aws-cn", "us-gov-west-1": "aws-us-gov", "eusc-de-east-1": "aws-eusc", "us-isob-east-1": "aws-iso-b",
+	} {
+		if got := Partition(region); got != want {
+			t.Errorf("%s is in %s, want %s", region, got, want)
+		}
+	}
+}

@@ -2,12 +2,9 @@ package deploy
 
 import (
 	"context"
-	"encoding/xml"
 	"errors"
 	"fmt"
 	"maps"
-	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -30,7 +27,7 @@ type Cloud struct {
 var ErrNotDeployed = errors.New("there is no stack")
 
 // form is the arguments of a call.
-type form map[string]string
+type form awsapi.Object
 
 func (f form) addList(list, keyName, valueName string, values map[string]string) {
 	for i, key := range slices.Sorted(maps.Keys(values)) {
@@ -41,25 +38,8 @@ func (f form) addList(list, keyName, valueName string, values map[string]string)
 
 // formation calls CloudFormation, and decodes the result into out unless that is nil.
 func (c Cloud) formation(ctx context.Context, action string, arguments form, out any) error {
-	values := url.Values{"Action": {action}, "Version": {"2010-05-15"}}
-	for name, value := range arguments {
-		values.Set(name, value)
-	}
-	reply, err := c.API.Post(ctx, awsapi.Service{Name: "CloudFormation", ID: "CLOUDFORMATION", Prefix: "cloudformation"}, awsapi.Request{
-		Action: action, Header: http.Header{"Content-Type": {"application/x-www-form-urlencoded; charset=utf-8"}}, Body: []byte(values.Encode()),
-	})
-	if err != nil || out == nil {
-		return err
-	}
-	for decoder := xml.NewDecoder(strings.NewReader(string(reply.Body))); ; {
-		token, err := decoder.Token()
-		if err != nil {
-			return fmt.Errorf("cannot read the reply of CloudFormation to %s: %w", action, err)
-		}
-		if start, ok := token.(xml.StartElement); ok && start.Name.Local == action+"Result" {
-			return decoder.DecodeElement(out, &start)
-		}
-	}
+	service := awsapi.Service{Name: "CloudFormation", ID: "CLOUDFORMATION", Prefix: "cloudformation", Version: "2010-05-15"}
+	return c.API.CallXML(ctx, service, action, arguments, out)
 }
 
 // described is a stack as it stands.

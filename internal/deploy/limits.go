@@ -3,8 +3,8 @@ package deploy
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
+	"time"
 
 	"tarn/internal/definition/graph"
 	"tarn/internal/deploy/access"
@@ -20,33 +20,41 @@ const (
 	leastMemory, mostMemory = 512, 10240
 )
 
-func (p *Plan) checkCompute() error {
-	var problems []error
+// cutShort tells of the steps that Lambda would stop before their timeouts do. A timeout is only a bound, so they are deployed like those that have none.
+func (p *Plan) cutShort() (notes []string) {
+	note := func(step graph.Step, most time.Duration, fix string) {
+		notes = append(notes, fmt.Sprintf("step %s may take %s, but Lambda stops it after 15 minutes; if it needs longer, %s", diag.Quote(step.Name), most, fix))
+	}
+	runsOnFargate := false
 	for _, step := range p.definition.Graph.Steps {
-		if isLong(step) && (p.Image == "" || p.Subnets == nil) {
-			problems = append(problems, diag.Usage("step %s may take %s, and Lambda stops after 15 minutes", diag.Quote(step.Name), step.Timeout).At(step.At).
-				Try("give --image and --subnets to run it on Fargate, or a timeout of 15m at most"))
+		if isLong(step) && !p.isOnFargate(step) {
+			note(step, step.Timeout, "give --image and --subnets to run it on Fargate")
 		}
+		runsOnFargate = runsOnFargate || step.Resource == native.RunResource && p.isOnFargate(step)
 	}
 	for _, step := range p.nested {
 		wait, _ := step.Parameters.(native.WaitOptions)
-		isLongRun := func(s graph.Step) bool { return s.Resource == native.RunResource && isLong(s) }
-		if most := max(step.Timeout, wait.Timeout); most > function.Longest && !slices.ContainsFunc(p.definition.Graph.Steps, isLongRun) {
-			problems = append(problems, diag.Usage("step %s may take %s, and the whole of its pipeline is one call of Lambda", diag.Quote(step.Name), most).At(step.At).
-				Try("move it to %s, or give the step that runs it a timeout over 15m", p.File))
+		if most := max(step.Timeout, wait.Timeout); most > function.Longest && !runsOnFargate {
+			note(step, most, "move it to "+p.File+", or put the step that runs its pipeline on Fargate")
 		}
 	}
+	return notes
+}
+
+func (p *Plan) checkCompute() error {
 	switch {
 	case p.Memory < leastMemory || p.Memory > mostMemory:
-		problems = append(problems, diag.Usage("--memory takes %d to %d MB", leastMemory, mostMemory))
-	case p.SecurityGroups != nil && p.Subnets == nil:
-		problems = append(problems, diag.Usage("--security-groups needs --subnets"))
-	case !p.hasLongSteps() && (p.Image != "" || p.PublicIP):
-		problems = append(problems, diag.Usage("--image and --public-ip are for steps with a timeout over 15m, and there is none"))
-	case !p.hasLongSteps() && p.Subnets != nil && p.SecurityGroups == nil:
-		problems = append(problems, diag.Usage("the function needs --security-groups to be in --subnets"))
+		return diag.Usage("--memory takes %d to %d MB", leastMemory, mostMemory)
+	case p.Image != "" && !p.usesFargate():
+		return diag.Usage("--image is for steps with a timeout over 15m, and there is none")
+	case p.Image == "" && p.PublicIP:
+		return diag.Usage("--public-ip needs --image")
+	case p.Subnets == nil && (p.Image != "" || p.SecurityGroups != nil):
+		return diag.Usage("--image and --security-groups need --subnets")
+	case p.Subnets != nil && p.Image == "" && p.SecurityGroups == nil:
+		return diag.Usage("--subnets needs --security-groups for the function, or --image for long steps")
 	}
-	return errors.Join(problems...)
+	return nil
 }
 
 // What IAM allows, in bytes and in policies to a role.

@@ -98,6 +98,8 @@ func isLong(step graph.Step) bool {
 	return step.Timeout > function.Longest && step.Resource != native.WaitResource
 }
 
+func (p *Plan) isOnFargate(step graph.Step) bool { return p.Image != "" && isLong(step) }
+
 func (p *Plan) step(step graph.Step, branch object) {
 	states := branch["States"].(object)
 	state := states[step.Name].(object)
@@ -114,7 +116,7 @@ func (p *Plan) step(step graph.Step, branch object) {
 		states[pause] = object{"Type": "Wait", "SecondsPath": "$.pause", "Next": step.Name}
 		branch["StartAt"], state["Next"], state["OutputPath"] = since, arrived, "$.Payload"
 		delete(state, "ResultPath")
-	case isLong(step):
+	case p.isOnFargate(step):
 		p.runTask(state, step)
 	default:
 		p.invoke(state, step.Name, object{})

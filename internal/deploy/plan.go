@@ -92,7 +92,7 @@ func (t *Target) Plan(ctx context.Context, options Options, r *runner.Runner) (*
 	if err != nil {
 		return nil, diag.Usage("--include: %w", err)
 	}
-	for _, note := range p.needs.Notes {
+	for _, note := range append(p.needs.Notes, p.cutShort()...) {
 		r.Note(note)
 	}
 	p.files, p.entry, err = function.Lay(paths...)
@@ -127,7 +127,10 @@ func (p *Plan) Policy(region, account string) (policy string, notes []string) {
 		notes = append(notes, "the policy leaves out what IAM cannot limit to a resource: "+strings.Join(statement.Action, ", "))
 	}
 	document := access.Policy(p.needs.Policy(here)...)
-	if sizeOf(document) > largestInline {
+	if len(document.Statement) == 0 { // which IAM would refuse
+		document = access.Policy(p.writeLogs())
+		notes = append(notes, "the pipeline touches no data on AWS, so the policy only lets it write its log")
+	} else if sizeOf(document) > largestInline {
 		notes = append(notes, "the policy is larger than IAM takes in one piece; the templates divide it")
 	}
 	return located(stack.JSON(document, "  "), region, account) + "\n", notes

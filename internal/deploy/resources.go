@@ -71,7 +71,7 @@ func (p *Plan) Model() (*stack.Stack, error) {
 		stack.Resource{ID: logsID, Spec: stack.Logs{Name: p.logGroup(), Days: logDays}},
 		stack.Resource{ID: roleID, Spec: role},
 		stack.Resource{ID: functionID, Spec: code, After: []string{logsID}})
-	if p.hasLongSteps() {
+	if p.usesFargate() {
 		s.Resources = append(s.Resources, p.fargate()...)
 	}
 	s.Resources = append(s.Resources,
@@ -84,7 +84,9 @@ func (p *Plan) Model() (*stack.Stack, error) {
 
 func webhookInput(i int) string { return fmt.Sprint("Webhook", i+1) }
 
-func (p *Plan) hasLongSteps() bool { return slices.ContainsFunc(p.definition.Graph.Steps, isLong) }
+func (p *Plan) usesFargate() bool {
+	return slices.ContainsFunc(p.definition.Graph.Steps, p.isOnFargate)
+}
 
 func trust(services ...string) access.Statement {
 	s := access.Allow("", "sts", "AssumeRole")
@@ -98,17 +100,21 @@ func inBucket(key string) string {
 	return "arn:" + stack.Partition + ":s3:::" + strings.TrimSuffix(stack.Ref(bucketInput)+"/"+key, "/")
 }
 
+func (t *Target) writeLogs() access.Statement {
+	return access.Allow("WriteLogs", "logs", "CreateLogStream PutLogEvents", here.ARN("logs", "log-group:"+t.logGroup()+":*"))
+}
+
 func (p *Plan) stepsRole() stack.Role {
 	runs := p.folder() + "/runs/*"
 	role := stack.Role{Trust: trust("lambda"), Allows: slices.Concat(p.needs.Policy(here), p.needs.Unscoped(), []access.Statement{
-		access.Allow("WriteLogs", "logs", "CreateLogStream PutLogEvents", here.ARN("logs", "log-group:"+p.logGroup()+":*")),
+		p.writeLogs(),
 		access.Allow("KeepProgress", "s3", "GetObject PutObject", inBucket(runs)),
 		access.Allow("FindProgress", "s3", "ListBucket", inBucket("")).If("StringLike", "s3:prefix", runs),
 	})}
 	if p.definition.Timing.Schedule != nil {
 		role.Allows = append(role.Allows, access.Allow("FindEarlierRuns", "states", "ListExecutions", p.machineARN()))
 	}
-	if p.hasLongSteps() {
+	if p.usesFargate() {
 		role.Trust, role.Allows = trust("lambda", "ecs-tasks"), append(role.Allows, access.Allow("ReadPackage", "s3", "GetObject", inBucket(stack.Ref(packageInput))))
 	}
 	if p.SecurityGroups != nil {
@@ -165,7 +171,7 @@ func (p *Plan) machineRole() stack.Role {
 			role.Allows = append(role.Allows, statement)
 		}
 	}
-	if p.hasLongSteps() {
+	if p.usesFargate() {
 		role.Allows = append(role.Allows,
 			access.Allow("RunLongSteps", "ecs", "RunTask", stack.Ref(taskID)),
 			access.Allow("FollowLongSteps", "ecs", "DescribeTasks StopTask", here.ARN("ecs", "task/"+p.Stack+"/*")),

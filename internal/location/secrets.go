@@ -157,22 +157,65 @@ func (c *Connections) Redact(text string) string {
 	return text
 }
 
+// Unfilled is a definition that is read with its placeholders left as they are.
+type Unfilled struct {
+	Names []string // of the placeholders, such as PGPASSWORD or secret:ID#key
+	Leads bool     // one of them begins the URL, and may be all of it
+
+	address *url.URL // with a number for each; nil if it is no URL
+	marks   []string // each number, and its placeholder
+}
+
+// Unfilled looks nothing up.
+func (d Definition) Unfilled() (u Unfilled) {
+	const stand = "7357801234" // reads as a host, a port or any other part
+	text := placeholder.ReplaceAllStringFunc(strings.TrimSpace(d.URL), func(mark string) string {
+		u.Names, u.marks = append(u.Names, mark[2:len(mark)-1]), append(u.marks, fmt.Sprintf("%s%03d", stand, len(u.marks)), mark)
+		return u.marks[len(u.marks)-2]
+	})
+	var rest string
+	if rest, u.Leads = strings.CutPrefix(text, stand+"000"); u.Leads {
+		if u.marks[0] = "s" + u.marks[0]; !strings.HasPrefix(rest, "://") {
+			u.marks[0] += "://host"
+		}
+		text = u.marks[0] + rest
+	}
+	if address, ok := parseURL(text); ok {
+		u.address = address
+	}
+	return u
+}
+
+// Address returns nil for what is no URL. Its password, path and options have the placeholders.
+func (u Unfilled) Address() *url.URL {
+	if u.address == nil {
+		return nil
+	}
+	address, options, restore := *u.address, u.address.Query(), strings.NewReplacer(u.marks...).Replace
+	if password, ok := address.User.Password(); ok {
+		address.User = url.UserPassword(address.User.Username(), restore(password))
+	}
+	for _, values := range options {
+		for i := range values {
+			values[i] = restore(values[i])
+		}
+	}
+	address.Path, address.RawQuery = restore(address.Path), options.Encode()
+	return &address
+}
+
+// HoldsSecret reports whether the URL spells one out, and not just a placeholder or an ARN for it.
+func (u Unfilled) HoldsSecret() bool {
+	return slices.ContainsFunc(SecretsOf(u.Address()), func(secret string) bool {
+		return secret != placeholder.FindString(secret) && !strings.HasPrefix(secret, "arn:")
+	})
+}
+
 // Shown spells the definition without its secrets. It fills in no placeholder.
 func (d Definition) Shown() string {
-	var marks []string
-	const stand = "7357801234" // reads as a host, a port or any other part
-	text := placeholder.ReplaceAllStringFunc(d.URL, func(mark string) string {
-		marks = append(marks, fmt.Sprintf("%s%03d", stand, len(marks)), mark)
-		return marks[len(marks)-2]
-	})
-	if rest, leads := strings.CutPrefix(text, stand+"000"); leads {
-		if marks[0] = "s" + marks[0]; !strings.HasPrefix(rest, "://") {
-			marks[0] += "://host"
-		}
-		text = marks[0] + rest
-	}
-	address, ok := parseURL(text)
-	if !ok {
+	u := d.Unfilled()
+	address := u.address
+	if address == nil {
 		return "(not a URL)"
 	}
 	if _, ok := address.User.Password(); ok {
@@ -185,5 +228,5 @@ func (d Definition) Shown() string {
 		}
 	}
 	address.RawQuery, address.Fragment = parameters.Encode(), "" // a stray # would put parameters there
-	return strings.NewReplacer(append(marks, "%2A", "*", "%2F", "/")...).Replace(address.String())
+	return strings.NewReplacer(append(u.marks, "%2A", "*", "%2F", "/")...).Replace(address.String())
 }

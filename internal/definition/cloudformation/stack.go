@@ -63,10 +63,7 @@ func (s *stack) pseudo(name string) string {
 	case "AWS::Partition":
 		return awsconfig.Partition(s.pseudo("AWS::Region"))
 	case "AWS::URLSuffix":
-		if s.pseudo("AWS::Partition") == "aws-cn" {
-			return "amazonaws.com.cn"
-		}
-		return "amazonaws.com"
+		return awsconfig.Domain(s.pseudo("AWS::Region"))
 	}
 	return unresolved.Parameter(name)
 }

@@ -10,6 +10,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 
 	"tarn/internal/catalog"
 	"tarn/internal/definition"
@@ -122,6 +123,14 @@ func (f *finder) fail(err error) {
 	if !slices.ContainsFunc(f.problems, func(other error) bool { return other.Error() == err.Error() }) {
 		f.problems = append(f.problems, err)
 	}
+}
+
+// exact returns the pattern for one name, of any day. It refuses a name by which IAM would allow others too.
+func (f *finder) exact(name string) string {
+	if strings.ContainsAny(name, "*?") || strings.Contains(name, "${") {
+		f.fail(diag.New("%s cannot be named in a policy, where *, ? and ${ stand for other text", diag.Quote(name)).Try("write the one name in full"))
+	}
+	return f.Dates.wild(name)
 }
 
 func (f *finder) note(text string) {

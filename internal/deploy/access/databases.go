@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"net/netip"
 	"net/url"
-	"regexp"
-	"slices"
 	"strings"
 
 	"tarn/internal/connector/redshift"
@@ -19,7 +17,7 @@ const ledger = "tarn_loads"
 
 // items grants the use of a table of DynamoDB, given by its ARN or that's last part.
 func (f *finder) items(table string, u use) {
-	table = f.Dates.wild(table)
+	table = f.exact(table)
 	if u == reading {
 		f.grants.add(readItems, table)
 		return
@@ -40,24 +38,23 @@ func (f *finder) connection(name string) url.Values {
 	refuse := func(problem, fix string) {
 		f.fail(diag.New("the connection %s %s", diag.Quote(name), problem).Try("%s", fix))
 	}
-	const stand = "7357801234" // for a placeholder: it reads as any part of a URL
-	template := strings.TrimSpace(f.Locations.Connections.Defined[name].URL)
-	text := regexp.MustCompile(`\$\{[^}]*\}`).ReplaceAllStringFunc(template, func(mark string) string {
-		if reference, ok := strings.CutPrefix(mark[2:len(mark)-1], "secret:"); ok {
+	defined := f.Locations.Connections.Defined[name]
+	unfilled := defined.Unfilled()
+	for _, mark := range unfilled.Names {
+		if reference, ok := strings.CutPrefix(mark, "secret:"); ok {
 			id, _, _ := strings.Cut(reference, "#")
 			f.secret(id)
 		} else {
-			refuse("uses the variable "+mark+", which AWS would not have", "write its value, or ${secret:ID} for one in Secrets Manager")
+			refuse("uses the variable ${"+mark+"}, which AWS would not have", "write its value, or ${secret:ID} for one in Secrets Manager")
 		}
-		return stand
-	})
-	f.Connections[name] = template
-	if strings.HasPrefix(text, stand) {
+	}
+	f.Connections[name] = strings.TrimSpace(defined.URL)
+	if unfilled.Leads {
 		f.note("the URL of " + name + " is a secret, so a stage that it names must be given with --write")
 		return nil
 	}
-	address, err := url.Parse(text)
-	if err != nil {
+	address := unfilled.Address()
+	if address == nil {
 		refuse("is not a URL", "see tarn conns test "+name)
 		return nil
 	}
@@ -66,7 +63,7 @@ func (f *finder) connection(name string) url.Values {
 	switch {
 	case address.Scheme == "duckdb" || address.Hostname() == "localhost" || host.IsLoopback():
 		refuse("is to this machine, which AWS cannot reach", "use a server")
-	case slices.ContainsFunc(location.SecretsOf(address), func(secret string) bool { return secret != stand && !strings.HasPrefix(secret, "arn:") }):
+	case unfilled.HoldsSecret():
 		refuse("holds a secret, which the stack would show", "put it in Secrets Manager, and write ${secret:ID} or ${secret:ID#key} in its place")
 	case redshift.UsesDataAPI(address):
 		f.dataAPI(address)
@@ -81,7 +78,7 @@ func (f *finder) connection(name string) url.Values {
 
 // secret grants one by its name or ARN, to which Secrets Manager adds six characters.
 func (f *finder) secret(id string) {
-	if strings.HasPrefix(id, "arn:") {
+	if id = f.exact(id); strings.HasPrefix(id, "arn:") {
 		f.grants.add(readSecrets, id, id+"-??????")
 	} else {
 		f.grants.add(readSecrets, "secret:"+id+"-??????")
@@ -90,25 +87,25 @@ func (f *finder) secret(id string) {
 
 func (f *finder) dataAPI(address *url.URL) {
 	options, account := address.Query(), f.Account
-	account.Region = cmp.Or(options.Get("region"), account.Region)
-	cluster, database := options.Get("cluster"), strings.TrimPrefix(address.Path, "/")
+	account.Region = cmp.Or(f.exact(options.Get("region")), account.Region)
+	cluster, database := f.exact(options.Get("cluster")), strings.TrimPrefix(address.Path, "/")
 	target := account.ARN("redshift", "cluster:"+cluster)
 	if cluster == "" {
-		if target = options.Get("workgroup"); !strings.HasPrefix(target, "arn:") {
+		if target = f.exact(options.Get("workgroup")); !strings.HasPrefix(target, "arn:") {
 			f.fail(diag.New("IAM knows the workgroup %s only by its ID", diag.Quote(target)).Try("give its ARN as workgroup="))
 		}
 	}
 	f.grants.add(runOnRedshift, target)
-	name := account.ARN("redshift", "dbname:"+cluster+"/"+database)
+	name := func() string { return account.ARN("redshift", "dbname:"+cluster+"/"+f.exact(database)) }
 	switch {
 	case options.Has("secret_arn"):
 		f.secret(options.Get("secret_arn"))
 	case cluster == "":
 		f.grants.add(signInWorkgroup, target)
 	case options.Has("db_user"):
-		f.grants.add(signInAsUser, name, account.ARN("redshift", "dbuser:"+cluster+"/"+options.Get("db_user")))
+		f.grants.add(signInAsUser, name(), account.ARN("redshift", "dbuser:"+cluster+"/"+f.exact(options.Get("db_user"))))
 	default:
-		f.grants.add(signInAsRole, name)
+		f.grants.add(signInAsRole, name())
 	}
 	f.unscoped = []Statement{
 		Allow("FollowOwnStatements", "redshift-data", "DescribeStatement GetStatementResult CancelStatement", "*").

@@ -47,6 +47,8 @@ func (f *finder) inS3(text string) (place string, ok bool) {
 		f.fail(diag.New("%s is a local path, which AWS cannot reach", diag.Quote(text)).Try("use an s3:// location"))
 	case scheme != "s3" && scheme != "s3a" && scheme != "s3n":
 		f.fail(diag.New("%s:// cannot be deployed", scheme).Try("use an s3:// location"))
+	case strings.ContainsAny(strings.Split(place, "/")[0], "*?["):
+		f.fail(diag.New("%s has a wildcard in its bucket's name", diag.Quote(text)))
 	case strings.Contains(place, "${"):
 		f.fail(diag.New("%s holds ${, which IAM would take for a variable", diag.Quote(text)))
 	default:

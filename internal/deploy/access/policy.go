@@ -39,9 +39,7 @@ type Document struct {
 }
 
 // Policy returns the document of some statements.
-func Policy(statements ...Statement) Document {
-	return Document{"2012-10-17", append([]Statement{}, statements...)}
-}
+func Policy(statements ...Statement) Document { return Document{"2012-10-17", statements} }
 
 // right is actions that are granted together.
 type right struct{ sid, service, actions string }

@@ -64,7 +64,8 @@ func (s *script) readTable(name ast.Name) {
 		s.useTable(catalog.Name{Database: full.Database, Table: of}, readEntry)
 	} else if full.Database == "information_schema" {
 		s.grants.add(listDatabases, "catalog", "database/*")
-		s.listTables("*")
+		s.grants.add(readDatabases, "catalog", "database/*")
+		s.grants.add(listTables, "catalog", "database/*", "table/*/*")
 	} else {
 		s.does(name, readRows)
 	}

@@ -175,10 +175,10 @@ func (s *script) definition(statement ast.Statement) {
 		if st.Cascade {
 			s.opaque("DROP DATABASE … CASCADE")
 		}
-		all := catalog.Name{Database: s.databaseName(st.Name), Table: "*"}
-		s.listTables(all.Database)
-		s.entry(all, dropDatabases)
-		s.grants.add(dropDatabases, s.Dates.wild("userDefinedFunction/"+all.Database+"/*"))
+		database := s.databaseName(st.Name)
+		s.listTables(database)
+		s.entries(database, "", dropDatabases)
+		s.grants.add(dropDatabases, "userDefinedFunction/"+s.exact(database)+"/*")
 	case *ast.CreateTable:
 		s.createTable(st)
 	case *ast.CreateView:

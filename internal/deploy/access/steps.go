@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"tarn/internal/catalog"
 	"tarn/internal/data"
 	"tarn/internal/definition"
 	"tarn/internal/definition/graph"
@@ -28,7 +27,7 @@ func (f *finder) pipeline(d *definition.Definition) {
 		f.step = step{name: notice.Name}
 		parameters, _ := notice.Parameters.(map[string]any)
 		if topic, ok := parameters["TopicArn"].(string); ok {
-			f.grants.add(publish, topic)
+			f.grants.add(publish, f.exact(topic))
 		} else if variable, ok := parameters["Variable"].(string); ok {
 			f.Variables = append(f.Variables, variable)
 		}
@@ -77,7 +76,7 @@ func (f *finder) copy(o copyjob.Options) {
 	}
 	if connection, name, _ := f.Locations.DatabaseTable(o.To); location.IsDynamoDB(connection) {
 		if len(o.Key) > 0 {
-			f.grants.add(createItems, f.Dates.wild("table/"+name))
+			f.grants.add(createItems, f.exact("table/"+name))
 			f.grants.add(listItems, "table/*") // so that it makes no twin of one whose name has other capitals
 		}
 		if !strings.EqualFold(o.Mode, "upsert") { // it must see that the table is empty
@@ -89,11 +88,11 @@ func (f *finder) copy(o copyjob.Options) {
 
 func (f *finder) crawl(o crawl.Options) {
 	f.files(o.Location, reading)
-	tables := catalog.Name{Database: data.Fold(o.Database), Table: data.Fold(o.TablePrefix) + "*"}
-	f.database(tables.Database, createDatabases)
-	f.listTables(tables.Database)
+	database := data.Fold(o.Database)
+	f.database(database, createDatabases)
+	f.listTables(database)
 	for _, r := range []right{readTables, createTables, changeTables, dropTables} {
-		f.entry(tables, r)
+		f.entries(database, data.Fold(o.TablePrefix), r)
 	}
 	f.crawls = append(f.crawls, o)
 }

@@ -63,19 +63,23 @@ func (f *finder) place(table catalog.Name, h home) { f.homes[table] = append(f.h
 // database grants rights on a database, and the reading of it.
 func (f *finder) database(name string, rights ...right) {
 	for _, r := range append(rights, readDatabases) {
-		f.grants.add(r, "catalog", "database/"+f.Dates.wild(name))
+		f.grants.add(r, "catalog", "database/"+f.exact(name))
 	}
 }
 
 // entry grants a right on a table, which Glue also checks on all that holds the table.
 func (f *finder) entry(table catalog.Name, r right) {
 	f.database(table.Database, r)
-	f.grants.add(r, f.Dates.wild("table/"+table.Database+"/"+table.Table))
+	f.grants.add(r, "table/"+f.exact(table.Database)+"/"+f.exact(table.Table))
 }
 
-func (f *finder) listTables(database string) {
-	f.entry(catalog.Name{Database: database, Table: "*"}, listTables)
+// entries is entry for all the tables of a database that start with a prefix.
+func (f *finder) entries(database, prefix string, r right) {
+	f.database(database, r)
+	f.grants.add(r, "table/"+f.exact(database)+"/"+f.exact(prefix)+"*")
 }
+
+func (f *finder) listTables(database string) { f.entries(database, "", listTables) }
 
 func (f *finder) useTable(table catalog.Name, deeds ...deed) {
 	f.entry(table, readTables)
