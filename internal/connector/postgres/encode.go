@@ -2,12 +2,15 @@ package postgres
 
 import (
 	"encoding/binary"
+	"io"
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow/decimal128"
 
+	"tarn/internal/connector/sqldb"
 	"tarn/internal/data"
 	"tarn/internal/data/value"
+	"tarn/internal/format"
 )
 
 // In binary COPY a row is its number of cells in 16 bits, and then the cells. A cell is its
@@ -199,18 +202,50 @@ func put64(c *data.Column, buf []byte, cursors []int) {
 	}
 }
 
-// rowEncoder turns batches into the rows of a binary COPY.
+// binaryRows is the format.Writer of a binary COPY into some columns.
+type binaryRows []sqldb.Column
+
+func (b binaryRows) NewEncoder() format.Encoder {
+	e := &rowEncoder{}
+	for _, c := range b {
+		e.columns = append(e.columns, newCells(c.Native.(wire)))
+	}
+	return e
+}
+
+func (binaryRows) Begin(out io.Writer) format.Appender { return &binaryFile{out, signature} }
+
+type binaryFile struct {
+	out    io.Writer
+	header string // until it has been written
+}
+
+func (f *binaryFile) Append(run format.Encoder) error {
+	_, err := io.WriteString(f.out, f.header)
+	if f.header = ""; err == nil {
+		_, err = f.out.Write(run.(*rowEncoder).rows)
+	}
+	return err
+}
+
+func (f *binaryFile) Close() error {
+	_, err := io.WriteString(f.out, f.header+trailer)
+	return err
+}
+
 type rowEncoder struct {
 	columns []*cells
 	cursors []int
+	rows    []byte
 }
 
-func (e *rowEncoder) append(buf []byte, batch data.Batch) []byte {
+func (e *rowEncoder) Encode(batch data.Batch) error {
 	e.cursors = data.Grow(e.cursors[:0], batch.Rows)
 	clear(e.cursors)
 	for i, column := range e.columns {
 		column.measure(batch.Columns[i], e.cursors)
 	}
+	buf := e.rows
 	for row, size := range e.cursors {
 		buf = binary.BigEndian.AppendUint16(buf, uint16(len(e.columns)))
 		e.cursors[row], buf = len(buf), data.Grow(buf, size)
@@ -218,5 +253,10 @@ func (e *rowEncoder) append(buf []byte, batch data.Batch) []byte {
 	for _, column := range e.columns {
 		column.put(buf, e.cursors)
 	}
-	return buf
+	e.rows = buf
+	return nil
 }
+
+func (e *rowEncoder) Size() int { return len(e.rows) }
+func (*rowEncoder) Seal() error { return nil }
+func (e *rowEncoder) Reset()    { e.rows = e.rows[:0] }

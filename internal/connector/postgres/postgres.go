@@ -1,4 +1,4 @@
-// Package postgres is the connector for PostgreSQL and Aurora. Rows travel by binary COPY both ways.
+// Package postgres is the connector for PostgreSQL and Aurora. Rows travel by COPY both ways.
 package postgres
 
 import (
@@ -46,7 +46,7 @@ func dialect() *sqldb.Dialect {
 	d.Path = "SELECT current_database(), unnest(current_schemas(false) || ''::name)"
 	d.Schemas = "SELECT nspname FROM pg_namespace"
 	d.Tables = "SELECT relname FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE nspname = {'schema'} AND relkind IN ('r', 'p', 'v', 'm', 'f')"
-	d.Begin = "BEGIN ISOLATION LEVEL READ COMMITTED"
+	d.Begin = "BEGIN ISOLATION LEVEL READ COMMITTED; " + mayIdle + "; " + preferLZ4
 	d.LockTable = "LOCK TABLE {table} IN SHARE ROW EXCLUSIVE MODE"
 	d.CreateStage = "CREATE TEMPORARY TABLE {table} ({columns}) ON COMMIT DROP"
 	d.Overriding = " OVERRIDING SYSTEM VALUE"
@@ -55,6 +55,13 @@ func dialect() *sqldb.Dialect {
 	}
 	return &d
 }
+
+// mayIdle lets a transaction wait for the other end of a copy.
+const mayIdle = "SET LOCAL idle_in_transaction_session_timeout = 0"
+
+// preferLZ4 lasts for a transaction. With pglz, compressing is half of the server's work on long text.
+// A method that anyone has chosen, for the server, the user, the connection or a column, stays.
+const preferLZ4 = `SELECT set_config(name, 'lz4', true) FROM pg_settings WHERE name = 'default_toast_compression' AND source = 'default' AND 'lz4' = ANY (enumvals)`
 
 // settings make text mean the same on every server, and scans start at a table's first row.
 const settings = `SET client_encoding = 'UTF8'; SET TimeZone = 'UTC'; SET DateStyle = 'ISO'; SET IntervalStyle = 'postgres'; SET bytea_output = 'hex';

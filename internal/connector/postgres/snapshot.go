@@ -11,6 +11,7 @@ import (
 	"tarn/internal/connector"
 	"tarn/internal/connector/sqldb"
 	"tarn/internal/data"
+	"tarn/internal/diag"
 )
 
 const beginReading = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
@@ -49,9 +50,6 @@ func (s *snapshot) begin(ctx context.Context) error {
 	if s.pages, err = strconv.ParseInt(rows[0][1], 10, 64); err != nil {
 		return err
 	}
-	if _, err := s.Exec(ctx, s.touch()); err != nil {
-		return err
-	}
 	open := false
 	for _, c := range s.table.Columns {
 		field := data.Field{Name: c.Name}
@@ -66,19 +64,39 @@ func (s *snapshot) begin(ctx context.Context) error {
 	return err
 }
 
-// beginLocked locks the table before any query fixes the transaction's view. To a view from before
-// a TRUNCATE or a rewriting ALTER TABLE, which that query might have waited for, the table is empty.
+// replaced finds a table that the transaction has locked, and that got its storage or its name after the view was fixed.
+// The catalog's rows are as the view has them, while its functions answer as things are now.
+const replaced = `SELECT 1 FROM pg_locks LEFT JOIN pg_class c ON c.oid = relation
+	WHERE pid = pg_backend_pid() AND locktype = 'relation' AND relation >= 16384
+	AND (nullif(relfilenode, 0), relnamespace::regnamespace || '.' || quote_ident(relname))
+		IS DISTINCT FROM (pg_relation_filenode(relation), (pg_identify_object('pg_class'::regclass, relation, 0)).identity)`
+
+// maxRestarts bounds how often a snapshot is begun anew because its table was replaced meanwhile.
+const maxRestarts = 20
+
+// beginLocked fixes the transaction's view when it holds the table's lock. To a view from before a TRUNCATE
+// or a rewriting ALTER TABLE, which the first query might have waited for, the table is empty.
+// LOCK TABLE fixes no view. Where it is not allowed, a query takes the lock, and a view that is too old is given up.
 func (s *snapshot) beginLocked(ctx context.Context) error {
 	lockable, err := s.about(ctx, "SELECT 1 FROM pg_class WHERE oid = {table}::regclass AND relkind IN ('r', 'p', 'v') AND has_table_privilege(oid, 'SELECT')", s.table.Name)
 	if err != nil {
 		return err
 	}
-	begin := beginReading + "; SET LOCAL idle_in_transaction_session_timeout = 0"
+	const begin = beginReading + "; " + mayIdle + "; "
 	if len(lockable) > 0 {
-		begin += "; LOCK TABLE " + s.dialect.Spell(s.table.Name) + " IN ACCESS SHARE MODE"
+		_, err = s.Exec(ctx, begin+"LOCK TABLE "+s.dialect.Spell(s.table.Name)+" IN ACCESS SHARE MODE; "+s.touch())
+		return err
 	}
-	_, err = s.Exec(ctx, begin)
-	return err
+	for range maxRestarts {
+		if stale, err := s.Exec(ctx, begin+s.touch()+"; "+replaced); err != nil || stale == 0 {
+			return err
+		}
+		if _, err := s.Exec(ctx, "ROLLBACK"); err != nil {
+			return err
+		}
+	}
+	return diag.New("%s was truncated or replaced each of the %d times that its reading began", diag.Quote(s.table.Name.Table), maxRestarts).
+		Try("grant SELECT on the whole table, which lets tarn wait for its turn")
 }
 
 // touch is a query that takes the same lock, even where LOCK TABLE is not allowed.
@@ -215,7 +233,7 @@ func (r *readers) open(ctx context.Context) (*session, error) {
 	if err != nil {
 		return nil, err
 	}
-	begin := beginReading + "; SET TRANSACTION SNAPSHOT " + s.dialect.Literal(r.of.exported) + "; SET LOCAL idle_in_transaction_session_timeout = 0"
+	begin := beginReading + "; SET TRANSACTION SNAPSHOT " + s.dialect.Literal(r.of.exported) + "; " + mayIdle
 	// Behind an ALTER TABLE that is waiting for the snapshot's own lock, a reader would wait for ever.
 	begin += "; SET LOCAL lock_timeout = '250ms'; " + r.of.touch()
 	if r.of.pages > 0 { // a range is too short to repay compiling it, or starting workers for it
