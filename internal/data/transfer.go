@@ -185,6 +185,11 @@ func (r *splitRun) reset() {
 	r.rows = 0
 }
 
+// Drain reads a source to its end for its errors and effects, and returns the number of its rows.
+func Drain(ctx context.Context, source Source, threads int) (int64, error) {
+	return Transfer(ctx, source, Visitor(func(Batch) error { return nil }), threads)
+}
+
 // Visitor is a Sink that keeps nothing. It is called with each batch, from
 // several goroutines and in no order.
 type Visitor func(Batch) error

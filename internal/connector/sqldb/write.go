@@ -41,7 +41,7 @@ func (l *load) Write(ctx context.Context, rows data.Source) (int64, error) {
 		w.added = added
 	}
 	if l.options.DryRun {
-		w.rows, err = data.Transfer(ctx, rows, data.Visitor(func(data.Batch) error { return nil }), l.db.options.Threads)
+		w.rows, err = data.Drain(ctx, rows, l.db.options.Threads)
 	} else if err = l.prepare(ctx, w); err == nil {
 		w.rows, err = l.send(ctx, w, rows)
 	}

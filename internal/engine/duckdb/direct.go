@@ -193,7 +193,7 @@ func (s *scan) findDamage(ctx context.Context) error {
 	}
 	rows, err := s.table.Read(ctx, s.direct, s.Columns)
 	if err == nil {
-		_, err = data.Transfer(ctx, rows, data.Visitor(func(data.Batch) error { return nil }), s.engine.options.Threads)
+		_, err = data.Drain(ctx, rows, s.engine.options.Threads)
 	}
 	return err
 }

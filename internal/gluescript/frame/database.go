@@ -79,7 +79,7 @@ func (s *Session) send(connection, text string, each func(data.Source) error) er
 func (s *Session) Execute(connection, text string) error {
 	return s.Once(connection+" "+text, func() error {
 		return s.send(connection, text, func(rows data.Source) error {
-			_, err := data.Transfer(s.ctx, rows, data.Visitor(func(data.Batch) error { return nil }), 1)
+			_, err := data.Drain(s.ctx, rows, 1)
 			return err
 		})
 	})

@@ -36,7 +36,7 @@ func (j *job) extract(ctx context.Context, connection, table string) error {
 	if err != nil {
 		return err
 	}
-	if j.snapshot, err = database.Extract(ctx, table, connector.Stage{Location: j.Stage, IAMRole: j.IAMRole}); err != nil {
+	if j.snapshot, err = database.Extract(ctx, table, j.databaseStage()); err != nil {
 		return err
 	}
 	if _, given := distinctlyNamed(j.snapshot.Schema()); given != nil {
@@ -138,10 +138,14 @@ func errNoKey(mode dataset.Mode) error {
 	return diag.Usage("--mode %s needs the columns that tell rows apart", mode).Try("add --key a,b")
 }
 
+func (s *settings) databaseStage() connector.Stage {
+	return connector.Stage{Location: s.Stage, IAMRole: s.IAMRole}
+}
+
 func (s *settings) loadOptions() connector.LoadOptions {
 	return connector.LoadOptions{
 		Mode: connector.Mode(s.mode), Key: s.Key, OrderBy: s.OrderBy, Bookmark: s.Bookmark, Token: s.Token,
-		Stage: connector.Stage{Location: s.Stage, IAMRole: s.IAMRole}, WritePercent: s.WritePercent, DryRun: s.DryRun,
+		Stage: s.databaseStage(), WritePercent: s.WritePercent, DryRun: s.DryRun,
 	}
 }
 

@@ -99,22 +99,20 @@ func matchDoneFile(url string, listed []listedFile, files []dataset.File) (*done
 
 // checkNames makes sure that all the listed files have arrived, and that those to be loaded are listed.
 func (d *doneFile) checkNames(loading []dataset.File) error {
-	var unlisted, problems []string
+	var unlisted []string
 	for _, f := range loading {
 		if _, ok := d.rows[f.Name]; !ok {
 			unlisted = append(unlisted, f.Name)
 		}
 	}
-	if d.absent != nil {
-		problems = append(problems, "the source lacks "+diag.List(d.absent))
-	}
-	if unlisted != nil {
-		problems = append(problems, "it does not list "+diag.List(unlisted))
-	}
-	if problems != nil {
-		return diag.New("the control file does not match: %s", strings.Join(problems, ", and ")).In(d.url).Try("nothing was published")
+	if how := mismatch("the source lacks", d.absent, "it does not list", unlisted); how != "" {
+		return d.errMismatch(how)
 	}
 	return nil
+}
+
+func (d *doneFile) errMismatch(how string) error {
+	return diag.New("the control file does not match: %s", how).In(d.url).Try("nothing was published")
 }
 
 // check compares the numbers of rows that were read.
@@ -131,18 +129,17 @@ func (d *doneFile) check(files []dataset.File, rows []int64) error {
 	if len(wrong) > 5 {
 		wrong = append(slices.Clip(wrong[:5]), fmt.Sprintf("and %d more differ", len(wrong)-5))
 	}
-	return diag.New("the control file does not match: %s", strings.Join(wrong, ", ")).In(d.url).Try("nothing was published")
+	return d.errMismatch(strings.Join(wrong, ", "))
 }
 
-// checkCounts counts the rows of each file without copying them, and compares them with the control file.
-func (j *job) checkCounts(ctx context.Context) (rows []int64, err error) {
+// checkCounts counts the rows of each file without copying them, compares them with the control file, and returns their total.
+func (j *job) checkCounts(ctx context.Context) (int64, error) {
 	source, err := dataset.Open(ctx, j.from.Files, j.read)
-	if err != nil {
-		return nil, err
+	if err == nil {
+		_, err = data.Drain(ctx, source.Rows(format.Wishes{Only: true}, dataset.IgnoreBadRows()), j.read.Threads)
 	}
-	_, err = data.Transfer(ctx, source.Rows(format.Wishes{Only: true}, dataset.IgnoreBadRows()), data.Visitor(func(data.Batch) error { return nil }), j.read.Threads)
 	if err != nil {
-		return nil, err
+		return 0, err
 	}
-	return source.RowCounts(), j.done.check(j.from.Files, source.RowCounts())
+	return sum(source.RowCounts()), j.done.check(j.from.Files, source.RowCounts())
 }

@@ -34,6 +34,17 @@ type Summary struct {
 	Merged                              *connector.Counts // in the modes that have a key
 }
 
+func (s *Summary) recordRows(last *stage) {
+	s.RowsWritten, s.Schema = last.written, last.result.table.t.Fields
+}
+
+func (s *Summary) recordFiles(written []*dataset.Written, removed []dataset.File) {
+	s.Written = written
+	for _, f := range removed {
+		s.Removed = append(s.Removed, f.URL)
+	}
+}
+
 // errNothingNew ends a copy, in success, before it has changed anything.
 var errNothingNew = errors.New("nothing is new")
 
@@ -169,6 +180,9 @@ func (j *job) run(ctx context.Context) (err error) {
 	}
 	if n := j.summary.RowsRejected; n > 0 && !j.DryRun {
 		j.env.Note("set " + diag.Count(n, "bad row") + " aside in " + j.Rejects)
+	}
+	if j.mode == dataset.OverwritePartitions && !j.Raw && j.summary.RowsWritten == 0 {
+		j.env.Note(j.To + ": no partition got rows, so each keeps those that it had")
 	}
 	if j.snapshot != nil {
 		j.endSnapshot() // it would keep a column from being added to its own table

@@ -84,13 +84,18 @@ func (s *settings) checkDestination(to location.Destination) error {
 	return nil
 }
 
+// checkNewPartitions is for a destination that has no partitions yet to go by.
+func (s *settings) checkNewPartitions() error {
+	if s.mode == dataset.OverwritePartitions && len(s.PartitionBy) == 0 {
+		return diag.Usage("--mode overwrite-partitions needs --partition-by")
+	}
+	return nil
+}
+
 // partitionBy returns the partition columns. Rows that join a table are partitioned as it is.
 func (s *settings) partitionBy(change *dataset.Change) ([]string, error) {
 	if s.mode == dataset.Overwrite || len(change.Data()) == 0 {
-		if s.mode == dataset.OverwritePartitions && len(s.PartitionBy) == 0 {
-			return nil, diag.Usage("--mode overwrite-partitions needs --partition-by")
-		}
-		return s.PartitionBy, nil
+		return s.PartitionBy, s.checkNewPartitions()
 	}
 	existing, err := change.PartitionColumns()
 	switch {

@@ -24,10 +24,7 @@ func (j *job) copyBytes(ctx context.Context, to *fileSink) error {
 		if err != nil {
 			return err
 		}
-		for _, n := range rows {
-			j.summary.RowsRead += n
-		}
-		j.summary.RowsWritten = j.summary.RowsRead
+		j.summary.RowsRead, j.summary.RowsWritten = rows, rows
 	}
 	group, stopped := errgroup.WithContext(ctx)
 	if group.SetLimit(rawConcurrency); to.Pipe != nil {

@@ -32,12 +32,12 @@ type stage struct {
 }
 
 func (j *job) copyRows(ctx context.Context) error {
-	if j.Where+j.SQL != "" {
-		return j.transform(ctx)
-	}
 	target, err := j.to.target(ctx)
 	if err != nil {
 		return err
+	}
+	if j.hasQuery() {
+		return j.transform(ctx, target)
 	}
 	from, err := j.openInput(ctx)
 	if err != nil {
@@ -45,7 +45,7 @@ func (j *job) copyRows(ctx context.Context) error {
 	}
 	s, err := j.readSource(ctx, from, j.to, target)
 	if err == nil {
-		j.summary.RowsWritten, j.summary.Schema = s.written, s.result.table.t.Fields
+		j.summary.recordRows(s)
 	}
 	return err
 }
@@ -126,10 +126,7 @@ func (s *stage) attempt(ctx context.Context, to *target) error {
 	if s.written, err = s.to.write(ctx, rows, to); err != nil {
 		return r.blameTarget(err, to)
 	}
-	for _, n := range s.from.RowCounts() {
-		s.taken += n
-	}
-	if s.result = r; s.taken != s.written+rejected {
+	if s.result, s.taken = r, sum(s.from.RowCounts()); s.taken != s.written+rejected {
 		return diag.New("read %d rows, but wrote %d and rejected %d", s.taken, s.written, rejected).Try("nothing was published; report this fault")
 	}
 	if n := r.dropped.Load(); n > 0 {
@@ -147,7 +144,7 @@ func (s *stage) whyNoColumns(ctx context.Context) error {
 		row.Reason.Fix = cmp.Or(row.Reason.Fix, "no row of the source can be read, so check the export that made it")
 		return row.Reason
 	}})
-	if _, err := data.Transfer(ctx, rows, data.Visitor(func(data.Batch) error { return nil }), s.read.Threads); err != nil {
+	if _, err := data.Drain(ctx, rows, s.read.Threads); err != nil {
 		return err
 	}
 	return diag.New("there are no columns to copy, since the source is empty").In(s.From).Try("check the export that made it")
@@ -181,8 +178,21 @@ func (s *stage) prepare(ctx context.Context, to *target) (_ *result, notes []str
 			notes = append(notes, "dropped what is null in every row: "+diag.List(dropped))
 		}
 	}
-	if err := r.conform(to, s.addColumns); err != nil {
+	differences, err := r.conform(to)
+	switch {
+	case err != nil:
 		return nil, nil, err
+	case differences == "":
+		return r, notes, nil
+	case !s.addColumns:
+		return nil, nil, to.errColumnsDiffer(differences)
 	}
-	return r, notes, nil
+	return r, append(notes, to.url+": the columns differ, and all are kept: "+differences), nil
+}
+
+func sum(counts []int64) (total int64) {
+	for _, n := range counts {
+		total += n
+	}
+	return total
 }

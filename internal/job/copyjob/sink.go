@@ -138,15 +138,8 @@ func (s *fileSink) writeOptions(to *target) dataset.WriteOptions {
 
 func (s *fileSink) publish(ctx context.Context, bookmark *commit.Bookmark, summary *Summary) error {
 	removed := s.Replaced(s.settings.fileMode())
-	summary.record(s.Written(), removed)
+	summary.recordFiles(s.Written(), removed)
 	return s.Commit(ctx, removed, bookmark)
-}
-
-func (s *Summary) record(written []*dataset.Written, removed []dataset.File) {
-	s.Written = written
-	for _, f := range removed {
-		s.Removed = append(s.Removed, f.URL)
-	}
 }
 
 // fileMode is what becomes of a destination's files. A merge writes them all anew.

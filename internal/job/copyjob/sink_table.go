@@ -84,8 +84,8 @@ func (j *job) newTable(ctx context.Context, name catalog.Name) (def catalog.Tabl
 	if err != nil {
 		return def, err
 	}
-	if j.mode == dataset.OverwritePartitions && len(j.PartitionBy) == 0 {
-		return def, diag.Usage("--mode overwrite-partitions needs --partition-by")
+	if err := j.checkNewPartitions(); err != nil {
+		return def, err
 	}
 	files := catalog.Files{Format: string(out.Format), Text: catalog.TextLayout{Delimiter: out.Delimiter, Quoted: true, HeaderLines: 1}}
 	if j.Location != "" {
@@ -196,7 +196,7 @@ func extended(old []catalog.Column, schema data.Schema) []catalog.Column {
 }
 
 func (s *tableSink) publish(ctx context.Context, bookmark *commit.Bookmark, summary *Summary) error {
-	summary.record(s.Written(), s.Replaced())
+	summary.recordFiles(s.Written(), s.Replaced())
 	if s.isNew && !s.job.DryRun {
 		if err := s.ensureDatabase(ctx); err != nil {
 			return err

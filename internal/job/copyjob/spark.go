@@ -39,7 +39,7 @@ func (j *job) openSpark() (*query.Session, error) {
 			return nil, diag.Usage("--engine spark copies only between files and catalog tables").In(place).Try("leave out --engine")
 		}
 	}
-	return query.New(query.Options{Engine: query.Spark, Dialect: j.Dialect}, query.Env{Locations: j.env.Locations, Lake: j.env.Lake, Engine: j.env.Engine})
+	return j.env.newSession(query.Options{Engine: query.Spark, Dialect: j.Dialect})
 }
 
 // sparkCopy is a copy whose rows Spark reads and writes.
@@ -79,7 +79,7 @@ func (c *sparkCopy) open(ctx context.Context) (err error) {
 	if c.input, err = c.openInput(ctx); err != nil {
 		return err
 	}
-	if c.taken = c.target; c.Where+c.SQL != "" {
+	if c.taken = c.target; c.hasQuery() {
 		c.taken = c.typesBeforeQuery(c.input, c.target)
 	}
 	files, ok := c.input.(*dataset.Source)
@@ -99,7 +99,7 @@ func (c *sparkCopy) attempt(ctx context.Context, cluster *query.SparkJob) error 
 		return err
 	}
 	result := source
-	if c.Where+c.SQL != "" {
+	if c.hasQuery() {
 		if result, err = c.transform(ctx, cluster, source); err != nil {
 			return err
 		}
@@ -120,11 +120,7 @@ func (c *sparkCopy) attempt(ctx context.Context, cluster *query.SparkJob) error 
 	if err != nil {
 		return err
 	}
-	c.summary.RowsRead = 0
-	for _, n := range counts {
-		c.summary.RowsRead += n
-	}
-	if result == source && c.summary.RowsRead != c.summary.RowsWritten {
+	if c.summary.RowsRead = sum(counts); result == source && c.summary.RowsRead != c.summary.RowsWritten {
 		return diag.New("the source has %d rows, but Spark wrote %d", c.summary.RowsRead, c.summary.RowsWritten).Try("nothing was published")
 	}
 	if c.done != nil {
@@ -150,7 +146,7 @@ func (c *sparkCopy) read(ctx context.Context, cluster *query.SparkJob) (*spark.F
 }
 
 func (c *sparkCopy) transform(ctx context.Context, cluster *query.SparkJob, source *spark.Frame) (*spark.Frame, error) {
-	frame, err := cluster.Transform(ctx, query.Transform{SQL: c.SQL, Where: c.Where}, source)
+	frame, err := cluster.Transform(ctx, c.query(), source)
 	if err != nil {
 		return nil, err
 	}
@@ -231,7 +227,7 @@ func (s *tableSink) writeFrame(ctx context.Context, frame *spark.Frame, to *targ
 type nowhere struct{ threads int }
 
 func (n nowhere) write(ctx context.Context, rows data.Source, _ *target) (int64, error) {
-	return data.Transfer(ctx, rows, data.Visitor(func(data.Batch) error { return nil }), n.threads)
+	return data.Drain(ctx, rows, n.threads)
 }
 
 func (nowhere) Discard(context.Context) error { return nil }

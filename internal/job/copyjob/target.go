@@ -93,12 +93,13 @@ func (t *target) checkNamed(source data.Schema) error {
 }
 
 // conform gives the result the target's columns, in its order and spelling, followed by any new ones.
-func (r *result) conform(to *target, addColumns bool) error {
+// It says which columns only one of the two has, if any.
+func (r *result) conform(to *target) (differences string, _ error) {
 	if len(to.schema) == 0 || to.advisory {
-		return nil
+		return "", nil
 	}
 	if to.upserts && keepsVersions(to.schema) && !slices.ContainsFunc(r.table.t.Fields, isVersionColumn) {
-		return diag.New("it keeps versions of its rows, and an upsert would overwrite the past ones too").In(to.url).Try("use --mode scd2")
+		return "", diag.New("it keeps versions of its rows, and an upsert would overwrite the past ones too").In(to.url).Try("use --mode scd2")
 	}
 	matched := make([]*view, len(to.schema))
 	var fields, further []*view
@@ -119,25 +120,27 @@ func (r *result) conform(to *target, addColumns bool) error {
 			missing = append(missing, column.Name)
 		case v == nil:
 		case to.typed && to.columns == nil && !to.isFolder(column.Name) && !extends(v.t, column.Type, column.Name, &added):
-			return diag.New("column %s is %s there, and cannot take %s", diag.Quote(column.Name), column.Type, v.t).In(to.url).
+			return "", diag.New("column %s is %s there, and cannot take %s", diag.Quote(column.Name), column.Type, v.t).In(to.url).
 				Try("leave its type to the destination, or rewrite that with --mode overwrite")
 		default:
 			v.name, fields = column.Name, append(fields, v)
 		}
 	}
-	if !addColumns && len(added)+len(missing) > 0 {
-		var differences []string
-		if added != nil {
-			differences = append(differences, "it has no "+diag.List(added))
-		}
-		if missing != nil {
-			differences = append(differences, "the source has no "+diag.List(missing))
-		}
-		return to.errColumnsDiffer(strings.Join(differences, ", and "))
-	}
 	r.table.fields = slices.Concat(fields, further)
 	r.table.retyped()
-	return nil
+	return mismatch("it has no", added, "the source has no", missing), nil
+}
+
+// mismatch spells two lists of names, each after its own words, and leaves out one that is empty.
+func mismatch(firstWords string, first []string, secondWords string, second []string) string {
+	var parts []string
+	if first != nil {
+		parts = append(parts, firstWords+" "+diag.List(first))
+	}
+	if second != nil {
+		parts = append(parts, secondWords+" "+diag.List(second))
+	}
+	return strings.Join(parts, ", and ")
 }
 
 func (t *target) errColumnsDiffer(how string) error {

@@ -2,7 +2,6 @@ package copyjob
 
 import (
 	"context"
-	"errors"
 
 	"tarn/internal/data"
 	"tarn/internal/dataset"
@@ -11,14 +10,18 @@ import (
 	"tarn/internal/table"
 )
 
+func (s *settings) hasQuery() bool { return s.Where+s.SQL != "" }
+
+func (s *settings) query() query.Transform { return query.Transform{SQL: s.SQL, Where: s.Where} }
+
+func (e Env) newSession(options query.Options) (*query.Session, error) {
+	return query.New(options, query.Env{Locations: e.Locations, Lake: e.Lake, Engine: e.Engine})
+}
+
 // transform copies by way of a query. That sees the source's columns as the
 // other options leave them, and its own are then fitted to the destination.
-func (j *job) transform(ctx context.Context) error {
-	to, err := j.to.target(ctx)
-	if err != nil {
-		return err
-	}
-	session, err := query.New(query.Options{Dialect: j.dialect()}, query.Env{Locations: j.env.Locations, Lake: j.env.Lake, Engine: j.env.Engine})
+func (j *job) transform(ctx context.Context, to *target) error {
+	session, err := j.env.newSession(query.Options{Dialect: j.dialect()})
 	if err != nil {
 		return err
 	}
@@ -31,12 +34,7 @@ func (j *job) transform(ctx context.Context) error {
 			return err
 		}
 	}
-	result, err := session.Transform(ctx, query.Transform{SQL: j.SQL, Where: j.Where}, input, len(input.Keys()))
-	if errors.Is(err, format.ErrMisfit) {
-		if _, err = input.Refine(ctx); err == nil {
-			result, err = session.Transform(ctx, query.Transform{SQL: j.SQL, Where: j.Where}, input, len(input.Keys()))
-		}
-	}
+	result, err := session.Transform(ctx, j.query(), input)
 	if err != nil {
 		return err
 	}
@@ -45,8 +43,7 @@ func (j *job) transform(ctx context.Context) error {
 	if err := s.run(ctx, to); err != nil {
 		return err
 	}
-	j.summary.RowsWritten, j.summary.Schema = s.written, s.result.table.t.Fields
-	if j.queriesTable() {
+	if j.summary.recordRows(s); j.queriesTable() {
 		j.from.Files = j.table.FilesGiven()
 		j.summary.RowsRead, err = result.RowsRead(ctx, j.table)
 	}
@@ -80,7 +77,7 @@ func (j *job) typesBeforeQuery(from input, to *target) *target {
 
 // queriesTable reports whether the query reads a catalog table itself, and so only the partitions that it needs.
 func (j *job) queriesTable() bool {
-	return j.table != nil && j.spark == nil && j.Where+j.SQL != "" && len(j.mapping.entries) == 0 && !j.DropNullFields && j.Rejects+j.Bookmark == ""
+	return j.table != nil && j.spark == nil && j.hasQuery() && len(j.mapping.entries) == 0 && !j.DropNullFields && j.Rejects+j.Bookmark == ""
 }
 
 // spool converts the source to a temporary table.

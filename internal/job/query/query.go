@@ -13,6 +13,7 @@ import (
 	"tarn/internal/sql/ast"
 	"tarn/internal/sql/bind"
 	"tarn/internal/sql/parser"
+	"tarn/internal/table"
 )
 
 func (s *Session) query(ctx context.Context, q *ast.Query) error {
@@ -70,15 +71,15 @@ func isInput(name ast.Name) bool {
 	return len(name.Parts) == 1 && data.Fold(name.Parts[0]) == inputName
 }
 
-// Transform starts a query of the input, whose last columns are so many partition keys. The
-// result must be closed. If the input fails with format.ErrMisfit, the caller refines it and tries again.
-func (s *Session) Transform(ctx context.Context, transform Transform, input duckdb.Table, keys int) (result *duckdb.Result, err error) {
+// Transform starts a query of the input. The result must be closed.
+func (s *Session) Transform(ctx context.Context, transform Transform, input *table.Table) (result *duckdb.Result, err error) {
 	statement, err := s.parseTransform(transform)
 	if err != nil {
 		return nil, err
 	}
 	err = s.attempt(ctx, func(sc *scope) (err error) {
-		sc.input = &bind.Relation{Name: inputName, Columns: fieldsOf(input.Schema(), nil), PartitionKeys: keys, Handle: input}
+		sc.tables[inputName] = input // so that it is refined as any other
+		sc.input = &bind.Relation{Name: inputName, Columns: fieldsOf(input.Schema(), nil), PartitionKeys: len(input.Keys()), Handle: input}
 		if text, ok := statement.(*ast.Verbatim); ok {
 			result, err = sc.startText(ctx, text)
 		} else {

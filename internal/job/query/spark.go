@@ -124,7 +124,7 @@ func (j *SparkJob) prove(ctx context.Context, read tableRead, column string) err
 	}
 	rows, err := read.Read(ctx, read.files, columns)
 	if err == nil {
-		_, err = data.Transfer(ctx, rows, data.Visitor(func(data.Batch) error { return nil }), j.sc.env.Lake.Threads)
+		_, err = data.Drain(ctx, rows, j.sc.env.Lake.Threads)
 	}
 	maps.Copy(proved, j.proved[read.Table])
 	j.proved[read.Table] = proved
