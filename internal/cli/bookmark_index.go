@@ -34,7 +34,7 @@ func (s *settings) rememberBookmark(locations *location.Resolver, name, to strin
 		err = os.WriteFile(filepath.Join(dir, store.Digest(text)+".json"), []byte(text), 0o600)
 	}
 	if err != nil {
-		s.newStatus(false).note("tarn bookmarks will need --to for this bookmark: " + err.Error())
+		s.note("tarn bookmarks will need --to for this bookmark: " + err.Error())
 	}
 }
 

@@ -22,24 +22,22 @@ func newBookmarks(s *settings) *cobra.Command {
 	command := &cobra.Command{
 		Use: "bookmarks", Short: "List, move and reset bookmarks", Long: bookmarksHelp,
 		Example: "  tarn bookmarks ls\n  tarn bookmarks set nightly '2031-05-01 00:00:00'\n  tarn bookmarks reset nightly --to s3://lake/orders",
-		Args:    cobra.NoArgs, RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
 	}
 	command.PersistentFlags().StringVar(&to, "to", "", "the `destination` that keeps the bookmarks")
-	command.AddCommand(&cobra.Command{
-		Use: "ls", Short: "List bookmarks, and where they stand", Args: cobra.NoArgs,
+	return group(command, &cobra.Command{
+		Use: "ls", Short: "List bookmarks, and where they stand", Args: asInUse,
 		RunE: func(command *cobra.Command, _ []string) error { return s.listBookmarks(command.Context(), to) },
 	}, &cobra.Command{
-		Use: "set NAME VALUE", Short: "Make the next copy take the rows past a value", Args: cobra.ExactArgs(2),
+		Use: "set NAME VALUE", Short: "Make the next copy take the rows past a value", Args: asInUse,
 		RunE: func(command *cobra.Command, args []string) error {
 			return s.changeBookmark(command.Context(), to, args[0], args[1:])
 		},
 	}, &cobra.Command{
-		Use: "reset NAME", Short: "Make the next copy take everything", Args: cobra.ExactArgs(1),
+		Use: "reset NAME", Short: "Make the next copy take everything", Args: asInUse,
 		RunE: func(command *cobra.Command, args []string) error {
 			return s.changeBookmark(command.Context(), to, args[0], nil)
 		},
 	})
-	return command
 }
 
 func (s *settings) withBookmarks(ctx context.Context, to string, use func(*copyjob.Bookmarks, map[string]copyjob.Bookmark) error) error {
@@ -83,7 +81,7 @@ func (s *settings) listBookmarks(ctx context.Context, to string) error {
 		if err != nil && (to != "" || ctx.Err() != nil) {
 			return err
 		} else if err != nil {
-			s.newStatus(false).note("passed over " + destination + ": " + err.Error())
+			s.note("passed over " + destination + ": " + err.Error())
 		}
 	}
 	return s.printRecords(ctx, bookmarkRecord("", "", copyjob.Bookmark{}), records)

@@ -17,33 +17,30 @@ func newCatalog(s *settings) *cobra.Command {
 	command := &cobra.Command{
 		Use: "catalog", Short: "List, show and drop tables",
 		Example: "  tarn catalog ls\n  tarn catalog show shop.orders --partitions\n  tarn catalog drop shop.orders",
-		Args:    cobra.NoArgs, // so that an unknown subcommand is wrong usage
-		RunE:    func(command *cobra.Command, _ []string) error { return command.Help() },
 	}
 	var databases, partitions bool
 	var drop dropOptions
-	ls := catalogCommand(s, "ls [DATABASE]", "List the tables of one database, or of all", cobra.MaximumNArgs(1), func(ctx context.Context, c catalog.Catalog, args []string) error {
+	ls := catalogCommand(s, "ls [DATABASE]", "List the tables of one database, or of all", func(ctx context.Context, c catalog.Catalog, args []string) error {
 		if databases {
 			return s.listDatabases(ctx, c)
 		}
 		return s.listTables(ctx, c, args)
 	})
 	ls.Flags().BoolVar(&databases, "databases", false, "list the databases instead")
-	show := catalogCommand(s, "show [DATABASE.]TABLE", "Show a table's columns and storage", cobra.ExactArgs(1), func(ctx context.Context, c catalog.Catalog, args []string) error {
+	show := catalogCommand(s, "show [DATABASE.]TABLE", "Show a table's columns and storage", func(ctx context.Context, c catalog.Catalog, args []string) error {
 		return s.showTable(ctx, c, args[0], partitions)
 	})
 	show.Flags().BoolVar(&partitions, "partitions", false, "list its partitions instead")
-	remove := catalogCommand(s, "drop [DATABASE.]TABLE...", "Drop tables, views or databases. Only a managed table's data goes with it", cobra.MinimumNArgs(1),
+	remove := catalogCommand(s, "drop [DATABASE.]TABLE...", "Drop tables, views or databases. Only a managed table's data goes with it",
 		func(ctx context.Context, c catalog.Catalog, args []string) error { return s.drop(ctx, c, args, drop) })
 	remove.Flags().BoolVar(&drop.databases, "databases", false, "the names are those of databases")
 	remove.Flags().BoolVar(&drop.cascade, "cascade", false, "drop a database's tables with it")
 	remove.Flags().BoolVar(&drop.ifExists, "if-exists", false, "pass over what does not exist")
-	command.AddCommand(ls, show, remove)
-	return command
+	return group(command, ls, show, remove)
 }
 
-func catalogCommand(s *settings, use, short string, args cobra.PositionalArgs, run func(context.Context, catalog.Catalog, []string) error) *cobra.Command {
-	return &cobra.Command{Use: use, Short: short, Args: args, RunE: func(command *cobra.Command, args []string) error {
+func catalogCommand(s *settings, use, short string, run func(context.Context, catalog.Catalog, []string) error) *cobra.Command {
+	return &cobra.Command{Use: use, Short: short, Args: asInUse, RunE: func(command *cobra.Command, args []string) error {
 		c, err := s.catalog(command.Context())
 		if err != nil {
 			return err

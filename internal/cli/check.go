@@ -19,7 +19,7 @@ func newCheck(s *settings) *cobra.Command {
 	command := &cobra.Command{
 		Use: "check FILE", Short: "Validate a workflow, and say what it would touch", Long: checkHelp,
 		Example: "  tarn check orders.yaml --mount s3://lake=./lake",
-		Args:    cobra.ExactArgs(1),
+		Args:    asInUse,
 		RunE: func(command *cobra.Command, args []string) error {
 			request, _, err := flags.parse(s, args[0])
 			if err != nil {

@@ -29,10 +29,9 @@ func newConns(s *settings) *cobra.Command {
 	command := &cobra.Command{
 		Use: "conns", Short: "List and test connections to databases", Long: connsHelp,
 		Example: "  export TARN_CONN_SHOP='postgres://etl:${secret:prod/shop#password}@db.example.com/shop'\n  tarn conns test shop",
-		Args:    cobra.NoArgs, RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
 	}
-	command.AddCommand(&cobra.Command{
-		Use: "ls", Short: "List the connections, without their secrets", Args: cobra.NoArgs,
+	return group(command, &cobra.Command{
+		Use: "ls", Short: "List the connections, without their secrets", Args: asInUse,
 		RunE: func(command *cobra.Command, _ []string) error {
 			var records [][]member
 			for _, name := range s.connections.Names() {
@@ -45,7 +44,6 @@ func newConns(s *settings) *cobra.Command {
 		Use: "test [NAME...]", Short: "Sign in to some connections, or to all",
 		RunE: func(command *cobra.Command, names []string) error { return s.testConns(command.Context(), names) },
 	})
-	return command
 }
 
 func (s *settings) testConns(ctx context.Context, names []string) error {
@@ -79,7 +77,7 @@ func (s *settings) withConnection(ctx context.Context, name string, use func(con
 	if err != nil {
 		return err
 	}
-	database, err := s.connections.Open(ctx, name, connector.Options{Threads: s.threads, Stores: locations.Stores, Note: s.newStatus(false).note})
+	database, err := s.connections.Open(ctx, name, connector.Options{Threads: s.threads, Stores: locations.Stores, Note: s.note})
 	if err != nil {
 		return err
 	}

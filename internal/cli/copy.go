@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"tarn/internal/diag"
 	"tarn/internal/job/copyjob"
+	"tarn/internal/job/query"
 	"tarn/internal/location"
 )
 
@@ -40,15 +40,7 @@ func newCopy(s *settings) *cobra.Command {
 	var maxRejects int64
 	command := &cobra.Command{
 		Use: "copy FROM TO", Short: "Move rows from any source to any destination", Long: copyHelp, Example: copyExamples,
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) > 2 {
-				return diag.Usage("copy takes FROM and TO, but got %d arguments", len(args)).Try("put quotes around a glob")
-			}
-			if len(args) < 2 {
-				return diag.Usage("copy needs FROM and TO")
-			}
-			return nil
-		},
+		Args: asInUse,
 		RunE: func(command *cobra.Command, args []string) error {
 			o.From, o.To = args[0], args[1]
 			if command.Flags().Changed("max-rejects") {
@@ -90,10 +82,10 @@ func newCopy(s *settings) *cobra.Command {
 	f.StringVar(&o.Engine, "engine", "", "the `name` of what does the work: embedded (default), or spark at $SPARK_REMOTE")
 	f.BoolVar(&o.DryRun, "dry-run", false, "show the schema and what would be written and removed")
 	complete(command, "mode", "error", "append", "overwrite", "overwrite-partitions", "upsert", "scd2")
-	complete(command, "dialect", "athena", "hive", "duckdb")
-	complete(command, "engine", "embedded", "spark")
+	complete(command, "dialect", dialects...)
+	complete(command, "engine", query.Embedded, query.Spark)
 	complete(command, "schema-change", "fail", "add")
-	complete(command, "format", "csv", "tsv", "json", "parquet", "orc", "avro", "dynamodb-json")
+	complete(command, "format", formats...)
 	complete(command, "compression", "snappy", "zstd", "gzip", "bzip2", "none")
 	complete(command, "resolve-choice", "make_struct", "make_cols", "cast:", "project:")
 	return command

@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"tarn/internal/diag"
 	"tarn/internal/job/crawl"
 )
 
@@ -27,12 +26,7 @@ func newCrawl(s *settings) *cobra.Command {
 	var o crawl.Options
 	command := &cobra.Command{
 		Use: "crawl LOCATION", Short: "Find tables and partitions, and record them in the catalog", Long: crawlHelp, Example: crawlExamples,
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) != 1 {
-				return diag.Usage("crawl takes one LOCATION, but got %s", diag.Count(len(args), "argument"))
-			}
-			return nil
-		},
+		Args: asInUse,
 		RunE: func(command *cobra.Command, args []string) error {
 			o.Location = args[0]
 			return runCrawl(command.Context(), s, o)

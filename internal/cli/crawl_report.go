@@ -115,7 +115,7 @@ func (r crawlReport) sentence() string {
 	if r.FilesExcluded > 0 {
 		text += ", excluding " + diag.Count(r.FilesExcluded, "file") + ","
 	}
-	text += " in " + max(r.elapsed.Round(time.Millisecond), time.Millisecond).String()
+	text += " in " + spellElapsed(r.elapsed)
 	switch {
 	case r.dryRun:
 		return text + "; nothing was changed"

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -71,30 +70,16 @@ func (f *stackFlags) review(ctx context.Context, s *settings, t *deploy.Target) 
 			return true, nil
 		}
 		fmt.Fprint(os.Stderr, "Make these changes? [y/N] ")
-		answers := make(chan string, 1)
-		go func() {
+		return untilDone(ctx, func() (bool, error) {
 			answer, _ := bufio.NewReader(os.Stdin).ReadString('\n') // no answer is no
-			answers <- strings.ToLower(strings.TrimSpace(answer))
-		}()
-		select {
-		case answer := <-answers:
-			return answer == "y" || answer == "yes", nil
-		case <-ctx.Done():
-			return false, ctx.Err()
-		}
+			return slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer))), nil
+		})
 	}
 }
 
 func (s *settings) cloud() (deploy.Cloud, error) {
 	locations, err := s.locations()
 	return deploy.Cloud{API: awsapi.New(s.connections.Variables, s.connections.MayReach), Stores: locations.Stores, Tell: s.tell}, err
-}
-
-// tell is for progress, which --quiet hides.
-func (s *settings) tell(text string) {
-	if !s.quiet {
-		fmt.Fprintln(os.Stderr, printable(text))
-	}
 }
 
 func (s *settings) tellOutcome(t *deploy.Target, outcome deploy.Outcome) {
@@ -122,7 +107,7 @@ func newDeploy(s *settings) *cobra.Command {
 	command := &cobra.Command{
 		Use: "deploy FILE", Short: "Put a pipeline on AWS, or print its template or policy", Long: deployHelp,
 		Example: "  tarn deploy orders.yaml --param env=uat\n  tarn deploy orders.yaml --emit iam",
-		Args:    cobra.ExactArgs(1),
+		Args:    asInUse,
 		RunE:    func(command *cobra.Command, args []string) error { return f.run(command.Context(), s, args[0]) },
 	}
 	f.register(command)
@@ -208,7 +193,7 @@ func (f *deployFlags) print(s *settings, plan *deploy.Plan) error {
 		var notes []string
 		text, notes = plan.Policy(s.region(), f.account)
 		for _, note := range notes {
-			s.newStatus(false).note(note)
+			s.note(note)
 		}
 	} else if model, err := plan.Model(); err != nil {
 		return err
@@ -236,8 +221,4 @@ func writePackage(plan *deploy.Plan, path string) error {
 		return err
 	}
 	return errors.Join(code.Write(file), file.Close())
-}
-
-func (s *settings) region() string {
-	return cmp.Or(s.connections.Variables["AWS_REGION"], s.connections.Variables["AWS_DEFAULT_REGION"])
 }

@@ -33,7 +33,7 @@ func (s *settings) runDeployed(ctx context.Context, request runner.Request) erro
 		start.Date = request.Date.Format(time.DateOnly)
 	}
 	view := newRunView(os.Stderr, s.quiet)
-	cloud.Tell = func(text string) { view.tell(text) }
+	cloud.Tell = view.tell
 	run, err := cloud.Run(ctx, target, start, view.observe)
 	if view.close(); errors.Is(err, deploy.ErrNotDeployed) {
 		return diag.New("%w", err).In(request.File).Try("run tarn deploy with the same --param, or leave out --compute aws")
@@ -49,7 +49,7 @@ func (s *settings) runDeployed(ctx context.Context, request runner.Request) erro
 // newFunction is what a stack runs. People have no use for it.
 func newFunction(s *settings) *cobra.Command {
 	return &cobra.Command{
-		Use: function.Command + " [PACKAGE]", Short: "Do the steps of a deployed pipeline, on Lambda or Fargate", Hidden: true, Args: cobra.MaximumNArgs(1),
+		Use: function.Command + " [PACKAGE]", Short: "Do the steps of a deployed pipeline, on Lambda or Fargate", Hidden: true, Args: asInUse,
 		RunE: func(command *cobra.Command, args []string) error {
 			cloud, err := s.cloud()
 			if err != nil {

@@ -16,7 +16,7 @@ func newDestroy(s *settings) *cobra.Command {
 	command := &cobra.Command{
 		Use: "destroy FILE", Short: "Remove what deploy made, and never data", Long: destroyHelp,
 		Example: "  tarn destroy orders.yaml --param env=uat",
-		Args:    cobra.ExactArgs(1),
+		Args:    asInUse,
 		RunE: func(command *cobra.Command, args []string) error {
 			target, err := flags.target(s, args[0])
 			if err != nil {
@@ -28,7 +28,7 @@ func newDestroy(s *settings) *cobra.Command {
 			}
 			outcome, err := cloud.Destroy(command.Context(), target, flags.review(command.Context(), s, target))
 			if errors.Is(err, deploy.ErrNotDeployed) {
-				s.newStatus(false).note(err.Error() + " in this account and region, so nothing was removed")
+				s.note(err.Error() + " in this account and region, so nothing was removed")
 				return nil
 			} else if err == nil {
 				s.tellOutcome(target, outcome)

@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"slices"
-	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -58,17 +56,6 @@ func Main() int {
 	return exitFailed
 }
 
-// withComments keeps SQL that starts with a comment from being taken for a flag.
-func withComments(args []string) []string {
-	args = slices.Clone(args)
-	for i, arg := range args {
-		if name, _, _ := strings.Cut(arg, "="); strings.HasPrefix(arg, "--") && strings.Contains(arg, "\n") && strings.ContainsAny(name, " \n") {
-			args[i] = " " + arg
-		}
-	}
-	return args
-}
-
 // newRoot returns the command tree. It sets started once the arguments have been accepted.
 func newRoot(s *settings, started *bool) *cobra.Command {
 	root := &cobra.Command{
@@ -92,17 +79,11 @@ tarn.yaml in the working folder.`,
 		},
 	}
 	root.SetVersionTemplate("tarn {{.Version}}\n")
+	root.SetFlagErrorFunc(suggestFlag)
 	s.register(root)
 	root.AddCommand(newCopy(s), newCrawl(s), newSQL(s), newRun(s), newCheck(s), newRuns(s), newServe(s), newDeploy(s), newDestroy(s), newFunction(s),
 		newCatalog(s), newConns(s), newBookmarks(s), newVersion())
 	return root
-}
-
-// complete offers fixed values for a flag.
-func complete(command *cobra.Command, flag string, values ...string) {
-	if err := command.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)); err != nil {
-		panic(err)
-	}
 }
 
 var errStdout = errors.New("writing to standard output")

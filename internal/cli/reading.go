@@ -7,6 +7,8 @@ import (
 	"tarn/internal/diag"
 )
 
+var formats = []string{"csv", "tsv", "json", "parquet", "orc", "avro", "dynamodb-json"}
+
 // readingFlags adds the flags that say how files are read. They are in r by the time the command runs.
 func readingFlags(command *cobra.Command, r *dataset.Reading) {
 	var quote string
@@ -24,7 +26,7 @@ func readingFlags(command *cobra.Command, r *dataset.Reading) {
 	f.StringVar(&r.Encoding, "encoding", "", "the `name` of the text's encoding, such as windows-1252 (default utf-8)")
 	f.StringVar(&r.DateFormat, "date-format", "", "a `pattern` such as dd/MM/yyyy or %d/%m/%Y")
 	f.StringVar(&r.Decimal, "decimal", "", "the decimal `mark`: . or ,")
-	complete(command, "from-format", "csv", "tsv", "json", "parquet", "orc", "avro", "dynamodb-json")
+	complete(command, "from-format", formats...)
 	command.PreRunE = func(*cobra.Command, []string) error {
 		if f.Changed("header") && f.Changed("no-header") {
 			return diag.Usage("--header and --no-header contradict each other")

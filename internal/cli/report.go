@@ -19,11 +19,6 @@ type report struct {
 	elapsed time.Duration
 }
 
-type member struct {
-	name  string
-	value any
-}
-
 func (r report) bytesWritten() (total int64) {
 	for _, file := range r.Written {
 		total += file.Bytes
@@ -36,7 +31,7 @@ func (r report) figures() []member {
 		{"rows_read", r.RowsRead}, {"rows_written", r.RowsWritten}, {"rows_rejected", r.RowsRejected},
 		{"files_read", r.FilesRead}, {"files_written", len(r.Written)}, {"files_removed", len(r.Removed)},
 		{"bytes_read", r.BytesRead}, {"bytes_written", r.bytesWritten()},
-		{"seconds", float64(r.elapsed.Milliseconds()) / 1000}, {"dry_run", r.options.DryRun},
+		{"seconds", seconds(r.elapsed)}, {"dry_run", r.options.DryRun},
 	}
 	if m := r.Merged; m != nil && m.Put > 0 {
 		figures = append(figures, member{"rows_put", m.Put}, member{"rows_duplicate", m.Repeated})
@@ -124,7 +119,7 @@ func (r report) sentence() string {
 	if r.options.DryRun {
 		return text + "; nothing was changed"
 	}
-	return text + " in " + max(r.elapsed.Round(time.Millisecond), time.Millisecond).String()
+	return text + " in " + spellElapsed(r.elapsed)
 }
 
 // filesOr spells a number of files, or names the location if it has none, as a database's table does.

@@ -56,8 +56,12 @@ func (f *runFlags) register(command *cobra.Command) {
 
 func (f *runFlags) registerPermissions(command *cobra.Command) {
 	command.Flags().StringVar(&f.compute, "compute", "local", "where EMR, Glue and Athena tasks, or a deployed pipeline, run: local or aws")
-	command.Flags().BoolVar(&f.request.AllowShell, "allow-shell", false, "run the shell commands of definitions that were written for AWS")
 	complete(command, "compute", "local", "aws")
+	allowShellFlag(command, &f.request.AllowShell)
+}
+
+func allowShellFlag(command *cobra.Command, allow *bool) {
+	command.Flags().BoolVar(allow, "allow-shell", false, "run the shell commands of definitions that were written for AWS")
 }
 
 // parse returns the request for the first day, and the last day.
@@ -80,18 +84,6 @@ func (f *runFlags) parse(s *settings, file string) (runner.Request, time.Time, e
 		return r, last, diag.Usage("--test-case needs --mock")
 	}
 	return r, last, errors.Join(problems[:]...)
-}
-
-func namedValues(flag string, pairs []string) (map[string]string, error) {
-	values := map[string]string{}
-	for _, pair := range pairs {
-		name, value, ok := strings.Cut(pair, "=")
-		if !ok || name == "" {
-			return nil, diag.Usage("%s takes name=value, and not %s", flag, diag.Quote(pair))
-		}
-		values[name] = value
-	}
-	return values, nil
 }
 
 func readInput(text string) (json.RawMessage, error) {
@@ -135,7 +127,7 @@ func newRun(s *settings) *cobra.Command {
 	command := &cobra.Command{
 		Use: "run FILE", Short: "Run a pipeline, state machine, template, Data Pipeline definition or Glue script", Long: runHelp,
 		Example: "  tarn run orders.yaml --date 2030-01-01..2030-01-31\n  tarn run etl.asl.json --input @input.json --mount s3://lake=./lake",
-		Args:    cobra.ExactArgs(1),
+		Args:    asInUse,
 		RunE: func(command *cobra.Command, args []string) error {
 			request, last, err := flags.parse(s, args[0])
 			for ; err == nil && !request.Date.After(last); request.Date = request.Date.AddDate(0, 0, 1) {

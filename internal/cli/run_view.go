@@ -42,7 +42,7 @@ func newLogView(out *os.File, quiet bool, label func() string) *runView {
 
 func newRunView(out *os.File, quiet bool) *runView {
 	v := newLogView(out, quiet, func() string { return "" })
-	if v.live = !quiet && term.IsTerminal(int(out.Fd())) && os.Getenv("TERM") != "dumb"; v.live {
+	if v.live = !quiet && canRedraw(out); v.live {
 		go v.animate()
 	}
 	return v

@@ -24,20 +24,17 @@ options stay the same. Steps that succeeded are skipped, and nothing is loaded t
 With --from-step, that step and all after it run anew, and do load again.`
 
 func newRuns(s *settings) *cobra.Command {
-	command := &cobra.Command{
+	return group(&cobra.Command{
 		Use: "runs", Short: "List, show, resume and cancel runs",
 		Long:    "List, show, resume and cancel the runs of tarn run. In place of an ID, last means the newest run.",
 		Example: "  tarn runs ls\n  tarn runs logs last transform\n  tarn runs resume last",
-		Args:    cobra.NoArgs, RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
-	}
-	command.AddCommand(
-		&cobra.Command{Use: "ls", Short: "List the runs, newest first", Args: cobra.NoArgs, RunE: s.listRuns},
-		&cobra.Command{Use: "show ID", Short: "Show a run and its steps", Args: cobra.ExactArgs(1), RunE: s.onRun(s.showRun)},
-		&cobra.Command{Use: "logs ID [STEP]", Short: "Show what a run's steps said", Args: cobra.RangeArgs(1, 2), RunE: s.onRun(s.showLogs)},
+	},
+		&cobra.Command{Use: "ls", Short: "List the runs, newest first", Args: asInUse, RunE: s.listRuns},
+		&cobra.Command{Use: "show ID", Short: "Show a run and its steps", Args: asInUse, RunE: s.onRun(s.showRun)},
+		&cobra.Command{Use: "logs ID [STEP]", Short: "Show what a run's steps said", Args: asInUse, RunE: s.onRun(s.showLogs)},
 		newResume(s),
-		&cobra.Command{Use: "cancel ID", Short: "Stop a run, and remove the clusters that it made", Args: cobra.ExactArgs(1), RunE: s.onRun(s.cancelRun)},
+		&cobra.Command{Use: "cancel ID", Short: "Stop a run, and remove the clusters that it made", Args: asInUse, RunE: s.onRun(s.cancelRun)},
 	)
-	return command
 }
 
 // foundRun is the run that a command's first argument names.
@@ -78,7 +75,7 @@ func secondsBetween(start, end time.Time) any {
 	if end.IsZero() {
 		return nil
 	}
-	return float64(end.Sub(start).Milliseconds()) / 1000
+	return seconds(end.Sub(start))
 }
 
 // runRecord has the output or the error in JSON, and always the same columns otherwise.
@@ -102,25 +99,6 @@ func (s *settings) runRecord(run runs.Run) []member {
 	return record
 }
 
-func orNull(m member) member {
-	if m.value == "" {
-		m.value = nil
-	}
-	return m
-}
-
-// blanked shows what is missing as nothing.
-func (s *settings) blanked(records ...[]member) [][]member {
-	for _, record := range records {
-		for i := range record {
-			if s.output == "table" && record[i].value == nil {
-				record[i].value = ""
-			}
-		}
-	}
-	return records
-}
-
 func (s *settings) listRuns(command *cobra.Command, _ []string) error {
 	store, err := s.runStore()
 	if err != nil {
@@ -128,13 +106,13 @@ func (s *settings) listRuns(command *cobra.Command, _ []string) error {
 	}
 	list, unreadable := store.List()
 	if unreadable != nil {
-		s.newStatus(false).note(unreadable.Error())
+		s.note(unreadable.Error())
 	}
 	var records [][]member
 	for _, run := range list {
 		if records = append(records, s.runRecord(run)); run.End.Error == runs.Killed {
 			for _, note := range runner.LeftBehind(store, run.ID) {
-				s.newStatus(false).note(note)
+				s.note(note)
 			}
 		}
 	}
@@ -213,7 +191,7 @@ func newResume(s *settings) *cobra.Command {
 	var params []string
 	var allowShell bool
 	command := &cobra.Command{
-		Use: "resume ID", Short: "Go on with a run that failed or was stopped", Long: resumeHelp, Args: cobra.ExactArgs(1),
+		Use: "resume ID", Short: "Go on with a run that failed or was stopped", Long: resumeHelp, Args: asInUse,
 		RunE: s.onRun(func(command *cobra.Command, run foundRun) error {
 			values, paramsErr := namedValues("--param", params)
 			given, inputErr := readInput(input)
@@ -232,7 +210,7 @@ func newResume(s *settings) *cobra.Command {
 	command.Flags().StringVar(&from, "from-step", "", "run this `step` and those after it again, even if they succeeded")
 	command.Flags().StringArrayVar(&params, "param", nil, "give a secret parameter again, as `name=value`, since runs keep none")
 	command.Flags().StringVar(&input, "input", "", "give an input that holds a secret again, as `JSON` or @file")
-	command.Flags().BoolVar(&allowShell, "allow-shell", false, "run the shell commands of definitions that were written for AWS")
+	allowShellFlag(command, &allowShell)
 	return command
 }
 

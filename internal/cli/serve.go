@@ -35,7 +35,7 @@ func newServe(s *settings) *cobra.Command {
 	command := &cobra.Command{
 		Use: "serve [DIR]", Short: "Run a folder's pipelines on their schedules, with a web console", Long: serveHelp,
 		Example: "  tarn serve pipelines\n  tarn serve --mount s3://acme-lake=./lake",
-		Args:    cobra.MaximumNArgs(1),
+		Args:    asInUse,
 		RunE: func(command *cobra.Command, args []string) error {
 			options, err := f.options(s, append(args, ".")[0])
 			if err != nil {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -17,6 +18,7 @@ import (
 	"tarn/internal/catalog"
 	"tarn/internal/diag"
 	"tarn/internal/location"
+	"tarn/internal/store/local"
 )
 
 const settingsFile = "tarn.yaml"
@@ -79,7 +81,7 @@ func (s *settings) load(flags *pflag.FlagSet) error {
 			}
 		}
 	}
-	s.home, s.connections.Mounted = os.Getenv("TARN_HOME"), len(s.mounts) > 0 && !s.allowAWS
+	s.home, s.connections.Mounted = local.ExpandHome(os.Getenv("TARN_HOME")), len(s.mounts) > 0 && !s.allowAWS
 	for variable, url := range s.connections.Variables {
 		if name, ok := strings.CutPrefix(variable, "TARN_CONN_"); ok && url != "" {
 			s.connections.Defined[location.ConnectionName(name)] = location.Definition{URL: url, From: variable}
@@ -151,4 +153,17 @@ func (b *byteSize) Set(text string) error {
 	}
 	*b = byteSize(n)
 	return nil
+}
+
+func environment() map[string]string {
+	variables := map[string]string{}
+	for _, entry := range os.Environ() {
+		name, value, _ := strings.Cut(entry, "=")
+		variables[name] = value
+	}
+	return variables
+}
+
+func (s *settings) region() string {
+	return cmp.Or(s.connections.Variables["AWS_REGION"], s.connections.Variables["AWS_DEFAULT_REGION"])
 }

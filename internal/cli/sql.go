@@ -6,7 +6,6 @@ import (
 	"io"
 	"os"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -31,6 +30,8 @@ const sqlExamples = `  tarn sql "SELECT vendor_id, count(*) FROM 'trips.csv' GRO
   tarn sql -f nightly.hql --hivevar day=2031-05-01
   tarn sql --dialect hive`
 
+var dialects = []string{"athena", "hive", "duckdb"}
+
 // maxScriptBytes keeps a data file that is given by mistake out of memory.
 const maxScriptBytes = 256 << 20
 
@@ -40,14 +41,11 @@ func newSQL(s *settings) *cobra.Command {
 	var connection string
 	command := &cobra.Command{
 		Use: "sql [QUERY]", Short: "Run SQL on the catalog's tables, or on files", Long: sqlHelp, Example: sqlExamples,
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) > 1 {
-				return diag.Usage("sql takes one QUERY, but got %d arguments", len(args)).Try("put quotes around it")
-			}
+		Args: func(command *cobra.Command, args []string) error {
 			if len(args) > 0 && o.File != "" {
 				return diag.Usage("sql takes a QUERY or --file, but not both")
 			}
-			return nil
+			return asInUse(command, args)
 		},
 		RunE: func(command *cobra.Command, args []string) (err error) {
 			if connection != "" && (o.Dialect+o.Engine+o.Database+o.Workgroup+o.OutputLocation != "" || len(hivevar)+len(hiveconf) > 0) {
@@ -55,10 +53,10 @@ func newSQL(s *settings) *cobra.Command {
 			} else if connection != "" {
 				return runOnConnection(command.Context(), s, connection, o, args)
 			}
-			if o.Hivevar, err = assignments("--hivevar", hivevar); err != nil {
+			if o.Hivevar, err = namedValues("--hivevar", hivevar); err != nil {
 				return err
 			}
-			if o.Hiveconf, err = assignments("--hiveconf", hiveconf); err != nil {
+			if o.Hiveconf, err = namedValues("--hiveconf", hiveconf); err != nil {
 				return err
 			}
 			return runSQL(command.Context(), s, o, args)
@@ -75,21 +73,9 @@ func newSQL(s *settings) *cobra.Command {
 	f.StringArrayVar(&hivevar, "hivevar", nil, "a variable for ${hivevar:name} or ${name}, as `name=value`; repeatable")
 	f.StringArrayVar(&hiveconf, "hiveconf", nil, "a setting, also for ${hiveconf:name}, as `name=value`; repeatable")
 	f.StringVar(&connection, "conn", "", "send the text, as it is, to the database behind the connection of this `name`")
-	complete(command, "dialect", "athena", "hive", "duckdb")
+	complete(command, "dialect", dialects...)
 	complete(command, "engine", query.Embedded, query.Spark, query.Athena)
 	return command
-}
-
-func assignments(flag string, texts []string) (map[string]string, error) {
-	values := map[string]string{}
-	for _, text := range texts {
-		name, value, ok := strings.Cut(text, "=")
-		if !ok || name == "" {
-			return nil, diag.Usage("%s takes name=value, but got %s", flag, diag.Quote(text))
-		}
-		values[name] = value
-	}
-	return values, nil
 }
 
 func runSQL(ctx context.Context, s *settings, options query.Options, args []string) error {
@@ -109,8 +95,8 @@ func runSQL(ctx context.Context, s *settings, options query.Options, args []stri
 			return s.showRows(ctx, rows)
 		},
 		Done: func(report query.Report) {
-			if status.pause(); !s.quiet && report.Summary != "" {
-				fmt.Fprintln(os.Stderr, printable(statementSummary(session, report)))
+			if status.pause(); report.Summary != "" {
+				s.tell(statementSummary(session, report))
 			}
 		},
 	})
@@ -128,15 +114,6 @@ func runSQL(ctx context.Context, s *settings, options query.Options, args []stri
 	return session.Run(ctx, script)
 }
 
-func environment() map[string]string {
-	variables := map[string]string{}
-	for _, entry := range os.Environ() {
-		name, value, _ := strings.Cut(entry, "=")
-		variables[name] = value
-	}
-	return variables
-}
-
 // showRows is printRows, but for people a document is shown as its text.
 func (s *settings) showRows(ctx context.Context, rows data.Source) (int64, error) {
 	if document, ok := rows.(query.Document); ok && s.output == "table" {
@@ -147,7 +124,7 @@ func (s *settings) showRows(ctx context.Context, rows data.Source) (int64, error
 }
 
 func statementSummary(session *query.Session, report query.Report) string {
-	text := fmt.Sprintf("%s: %s in %s", session.Dialect(), report.Summary, max(report.Elapsed.Round(time.Millisecond), time.Millisecond))
+	text := fmt.Sprintf("%s: %s in %s", session.Dialect(), report.Summary, spellElapsed(report.Elapsed))
 	if report.Queried {
 		text += ", " + diag.Size(report.Scanned) + " scanned"
 	}

@@ -24,13 +24,23 @@ type status struct {
 	drawn bool
 }
 
-func (s *settings) newStatus(wantsBar bool) *status { return newStatus(wantsBar, s.connections.Redact) }
-
-func newStatus(wantsBar bool, redact func(string) string) *status {
-	s := &status{stop: func() {}, redact: redact}
-	if !wantsBar || !term.IsTerminal(int(os.Stderr.Fd())) || os.Getenv("TERM") == "dumb" {
-		return s
+func (s *settings) newStatus(wantsBar bool) *status {
+	status := &status{stop: func() {}, redact: s.connections.Redact}
+	if wantsBar && canRedraw(os.Stderr) {
+		status.animate()
 	}
+	return status
+}
+
+// note is for when no job is running.
+func (s *settings) note(text string) { s.newStatus(false).note(text) }
+
+func canRedraw(out *os.File) bool {
+	return term.IsTerminal(int(out.Fd())) && os.Getenv("TERM") != "dumb"
+}
+
+// animate keeps a bar up to date until stop.
+func (s *status) animate() {
 	s.progress = &dataset.Progress{}
 	stopping, stopped := make(chan struct{}), make(chan struct{})
 	s.stop = func() {
@@ -55,7 +65,6 @@ func newStatus(wantsBar bool, redact func(string) string) *status {
 			}
 		}
 	}()
-	return s
 }
 
 // progressLine fits a bar and its figures to a terminal's width.
@@ -118,4 +127,11 @@ func printable(text string) string {
 		}
 		return r
 	}, text)
+}
+
+// tell is for progress, which --quiet hides.
+func (s *settings) tell(text string) {
+	if !s.quiet {
+		fmt.Fprintln(os.Stderr, printable(text))
+	}
 }

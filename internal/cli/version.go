@@ -24,7 +24,7 @@ func newVersion() *cobra.Command {
 	return &cobra.Command{
 		Use:   "version",
 		Short: "Print tarn's version",
-		Args:  cobra.NoArgs,
+		Args:  asInUse,
 		RunE: func(*cobra.Command, []string) error {
 			_, err := fmt.Fprintln(stdout{}, "tarn", version())
 			return err

@@ -12,6 +12,7 @@ import (
 	"tarn/internal/connector/sqldb"
 	"tarn/internal/data"
 	"tarn/internal/diag"
+	"tarn/internal/store/local"
 	"tarn/internal/duck"
 	"tarn/internal/duck/syntax"
 	"tarn/internal/pause"
@@ -22,7 +23,7 @@ func Open(_ context.Context, address *url.URL, options connector.Options) (conne
 	if address.Host+address.Path == "" || address.RawQuery != "" || address.User != nil {
 		return nil, diag.Usage("a DuckDB connection is a file and nothing else").Try("write duckdb:///path/file.db")
 	}
-	path, err := filepath.Abs(address.Host + address.Path)
+	path, err := filepath.Abs(local.ExpandHome(address.Host + address.Path))
 	if err != nil {
 		return nil, err
 	}

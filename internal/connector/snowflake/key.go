@@ -7,24 +7,20 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 
 	"github.com/youmark/pkcs8"
 
 	"tarn/internal/diag"
+	"tarn/internal/store/local"
 )
 
 // keyReader gets a private key from a parameter's value. Its errors show nothing of the key.
 type keyReader func(value, passphrase string) (*rsa.PrivateKey, error)
 
 func readKey(path, passphrase string) (*rsa.PrivateKey, error) {
-	if rest, ok := strings.CutPrefix(path, "~/"); ok {
-		if home, err := os.UserHomeDir(); err == nil {
-			path = filepath.Join(home, rest)
-		}
-	}
+	path = local.ExpandHome(path)
 	content, err := os.ReadFile(path)
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
 		const longerThanAPath = 512

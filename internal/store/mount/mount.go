@@ -66,13 +66,13 @@ func New(opts Options) (*Resolver, error) {
 }
 
 // mountForm finds the "=" that ends the URL. Both sides may hold key=value
-// folders, so one that is followed by "./", "../" or "/" is preferred.
-var mountForm = regexp.MustCompile(`^(?:(.+?)=(\.{0,2}/.*|\.{1,2})|(.+?)=(.+))$`)
+// folders, so one that is followed by "./", "../", "~/" or "/" is preferred.
+var mountForm = regexp.MustCompile(`^(?:(.+?)=((?:\.{0,2}|~)/.*|\.{1,2})|(.+?)=(.+))$`)
 
 func parseMount(text string) (mountPoint, error) {
 	if match := mountForm.FindStringSubmatch(text); match != nil {
 		if scheme, rest, ok := splitURL(match[1] + match[3]); ok {
-			return mountPoint{prefix: strings.TrimSuffix(scheme+"://"+rest, "/"), folder: match[2] + match[4]}, nil
+			return mountPoint{prefix: strings.TrimSuffix(scheme+"://"+rest, "/"), folder: local.ExpandHome(match[2] + match[4])}, nil
 		}
 	}
 	return mountPoint{}, diag.Usage("--mount %s is not URL=FOLDER", diag.Quote(text)).
@@ -109,7 +109,7 @@ func (r *Resolver) WithKeys(id, secret, token string) *Resolver {
 
 // Path returns a local path as the process must spell it.
 func (r *Resolver) Path(path string) string {
-	if r.dir == "" || path == "" || filepath.IsAbs(path) {
+	if path = local.ExpandHome(path); r.dir == "" || path == "" || filepath.IsAbs(path) {
 		return path
 	}
 	return r.dir + "/" + path

@@ -7,9 +7,16 @@ import (
 	"fmt"
 	"reflect"
 	"strings"
+	"time"
 
 	"tarn/internal/data"
 )
+
+// member is one named value of a record.
+type member struct {
+	name  string
+	value any
+}
 
 // printRecords prints records that have the members of the model, in the style of --output.
 // Lists and maps are JSON: as such in JSON Lines, and as text in a table or CSV.
@@ -63,4 +70,31 @@ func jsonValue(value any) string {
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(value)
 	return strings.TrimSpace(text.String())
+}
+
+func orNull(m member) member {
+	if m.value == "" {
+		m.value = nil
+	}
+	return m
+}
+
+// blanked shows what is missing as nothing.
+func (s *settings) blanked(records ...[]member) [][]member {
+	for _, record := range records {
+		for i := range record {
+			if s.output == "table" && record[i].value == nil {
+				record[i].value = ""
+			}
+		}
+	}
+	return records
+}
+
+// seconds is how long something took, in a record.
+func seconds(d time.Duration) float64 { return float64(d.Milliseconds()) / 1000 }
+
+// spellElapsed is how long something took, in a sentence.
+func spellElapsed(d time.Duration) string {
+	return max(d.Round(time.Millisecond), time.Millisecond).String()
 }
