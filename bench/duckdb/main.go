@@ -39,7 +39,7 @@ func run(ctx context.Context, queries []string) error {
 		if err != nil {
 			return err
 		}
-		batch, err := duck.Collect(ctx, result)
+		batch, err := data.Collect(ctx, result)
 		if result.Close(); err != nil {
 			return err
 		}

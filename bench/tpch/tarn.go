@@ -8,7 +8,6 @@ import (
 	"tarn/internal/catalog"
 	"tarn/internal/catalog/sqlite"
 	"tarn/internal/data"
-	"tarn/internal/duck"
 	"tarn/internal/engine/duckdb"
 	"tarn/internal/job/crawl"
 	"tarn/internal/job/query"
@@ -37,7 +36,7 @@ func (s *suite) openTarn(ctx context.Context, dir string) error {
 		session, err := query.New(query.Options{Dialect: c.name, Database: database}, query.Env{
 			Locations: &location.Resolver{Stores: lake.Stores}, Lake: lake, Engine: engine, Done: func(query.Report) {},
 			Show: func(ctx context.Context, result data.Source) (_ int64, err error) {
-				rows, err = duck.Collect(ctx, result)
+				rows, err = data.Collect(ctx, result)
 				return int64(rows.Rows), err
 			},
 		})

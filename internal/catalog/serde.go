@@ -26,6 +26,13 @@ const (
 	Inferred = "tarn.inferred"
 	// Crawled is the location of the crawl that last defined a table, and so may alter it.
 	Crawled = "tarn.crawled"
+	// Provider is the word after USING, on a table of one of Spark's own data sources.
+	Provider = "spark.sql.sources.provider"
+	// Quote is the character around fields of delimited text, or empty if quotes mean nothing.
+	Quote = "tarn.quote"
+	// ViewDatabase is where a view's names are looked for: the database that was current
+	// when it was made. It is left out if that is the view's own.
+	ViewDatabase = "tarn.view.database"
 )
 
 // TypedFormat is how Hive names a format whose files carry their own schema.

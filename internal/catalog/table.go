@@ -55,6 +55,9 @@ type Table struct {
 	Version       string            `json:"-"` // opaque; set by the catalog
 }
 
+// NamesIn is the database in which a view's query finds the tables that it does not qualify.
+func (t Table) NamesIn() string { return cmp.Or(t.Properties[ViewDatabase], t.Database) }
+
 // KindName names the table's kind, for people.
 func (t Table) KindName() string {
 	return map[Kind]string{External: "external", Managed: "managed", View: "view"}[t.Kind]
@@ -87,6 +90,18 @@ func ColumnsOf(schema data.Schema) (columns []Column) {
 		columns = append(columns, Column{Name: field.Name, Type: field.Type.String()})
 	}
 	return columns
+}
+
+// SchemaOf returns the types in which files hold some columns.
+func SchemaOf(columns []Column) (schema data.Schema, err error) {
+	for _, column := range columns {
+		t, err := column.Stored()
+		if err != nil {
+			return nil, err
+		}
+		schema = append(schema, data.Field{Name: column.Name, Type: t})
+	}
+	return schema, nil
 }
 
 // boundedText also matches quoted field names, so that they are passed over.

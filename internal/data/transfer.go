@@ -204,3 +204,16 @@ func (visit) Size() int                    { return 0 }
 func (visit) Seal() error                  { return nil }
 func (visit) Append(context.Context) error { return nil }
 func (visit) Reset()                       {}
+
+// Collect reads into one batch a source whose splits need no second reading, such as a result.
+func Collect(ctx context.Context, r Source) (Batch, error) {
+	all := NewBatch(r.Schema())
+	_, err := Transfer(ctx, r, Visitor(func(batch Batch) error {
+		for i, c := range all.Columns {
+			c.AppendRange(batch.Columns[i], 0, batch.Rows)
+		}
+		all.Rows += batch.Rows
+		return nil
+	}), 1)
+	return all, err
+}

@@ -99,6 +99,23 @@ func (t Type) TicksPerSecond() int64 {
 	return 1e6
 }
 
+// Rewrite returns t with change applied to each type within it that is not nested.
+func (t Type) Rewrite(change func(Type) Type) Type {
+	if !t.Kind.IsNested() {
+		return change(t)
+	}
+	t.Fields = slices.Clone(t.Fields)
+	for i, f := range t.Fields {
+		t.Fields[i].Type = f.Type.Rewrite(change)
+	}
+	return t
+}
+
+// WithoutZones returns t with every timestamp in it as one that has no zone.
+func (t Type) WithoutZones() Type {
+	return t.Rewrite(func(t Type) Type { t.Zoned = false; return t })
+}
+
 // Equal reports whether t and u are the same type, field names included.
 func (t Type) Equal(u Type) bool {
 	return t.Kind == u.Kind && t.Precision == u.Precision && t.Scale == u.Scale &&

@@ -41,7 +41,7 @@ func (c *Conn) All(ctx context.Context, sql string) (data.Batch, error) {
 		return data.Batch{}, err
 	}
 	defer r.Close()
-	return Collect(ctx, r)
+	return data.Collect(ctx, r)
 }
 
 func (r *Result) start(sql string) (err error) {

@@ -24,6 +24,7 @@ type Result struct {
 	schema    data.Schema
 	spellings []string // of the types that the query itself gives
 	batches   sync.Pool
+	splits    []*split // all that were fetched, since a transfer that fails leaves some unread
 }
 
 // Schema implements data.Source.
@@ -51,6 +52,9 @@ func storedAlike(got, want data.Type) bool {
 
 // Close stops the query, if it is still running.
 func (r *Result) Close() {
+	for _, s := range r.splits {
+		s.free()
+	}
 	api.DestroyResult(&r.handle)
 	api.DestroyPrepare(&r.statement)
 }
@@ -60,12 +64,12 @@ func (r *Result) Splits(ctx context.Context) iter.Seq2[data.Split, error] {
 	return func(yield func(data.Split, error) bool) {
 		for more := true; more; {
 			s := &split{result: r}
+			r.splits = append(r.splits, s)
 			err := r.conn.interruptible(ctx, func() (err error) {
 				more, err = s.fetch()
 				return err
 			})
 			if err != nil {
-				s.free()
 				yield(nil, err)
 				return
 			}
@@ -74,19 +78,6 @@ func (r *Result) Splits(ctx context.Context) iter.Seq2[data.Split, error] {
 			}
 		}
 	}
-}
-
-// Collect reads into one batch a source whose splits need no second reading, such as a result.
-func Collect(ctx context.Context, r data.Source) (data.Batch, error) {
-	all := data.NewBatch(r.Schema())
-	_, err := data.Transfer(ctx, r, data.Visitor(func(batch data.Batch) error {
-		for i, c := range all.Columns {
-			c.AppendRange(batch.Columns[i], 0, batch.Rows)
-		}
-		all.Rows += batch.Rows
-		return nil
-	}), 1)
-	return all, err
 }
 
 type split struct {
@@ -139,4 +130,5 @@ func (s *split) free() {
 	for i := range s.chunks {
 		api.DestroyDataChunk(&s.chunks[i])
 	}
+	s.chunks = nil
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"strings"
 
+	"tarn/internal/data"
+
 	api "github.com/duckdb/duckdb-go-bindings"
 )
 
@@ -36,7 +38,7 @@ func (c *Conn) Script(ctx context.Context, text string, each func(*Result) error
 		if api.ResultReturnType(r.handle) == api.ResultTypeQueryResult {
 			err = each(r)
 		} else {
-			_, err = Collect(ctx, r)
+			_, err = data.Collect(ctx, r)
 		}
 		if r.Close(); err != nil {
 			return err

@@ -48,19 +48,11 @@ func (l *Lake) TakeAvroColumns(ctx context.Context, def *catalog.Table) (err err
 	}
 	schema, err := l.avroSchema(ctx, *def)
 	if schema != nil {
-		def.Columns = slices.DeleteFunc(catalog.ColumnsOf(withoutZones(schema.Columns())), func(c catalog.Column) bool {
+		def.Columns = slices.DeleteFunc(catalog.ColumnsOf(data.StructOf(schema.Columns()...).WithoutZones().Fields), func(c catalog.Column) bool {
 			return slices.ContainsFunc(def.PartitionKeys, func(key catalog.Column) bool { return data.Fold(key.Name) == data.Fold(c.Name) })
 		})
 	}
 	return err
-}
-
-func withoutZones(schema data.Schema) data.Schema {
-	schema = slices.Clone(schema)
-	for i := range schema {
-		schema[i].Type.Zoned, schema[i].Type.Fields = false, withoutZones(schema[i].Type.Fields)
-	}
-	return schema
 }
 
 // avroSchema returns nil for a table that has none.

@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"slices"
 
+	"tarn/internal/catalog"
 	"tarn/internal/data/value"
 	"tarn/internal/dataset"
 	"tarn/internal/diag"
@@ -24,7 +25,7 @@ type Inference struct {
 // Each field is a property. Text is kept as it is, and the rest as JSON.
 func (n *Inference) properties() map[string]any {
 	return map[string]any{
-		"tarn.delimiter": &n.Delimiter, "tarn.quote": &n.Quote, "tarn.escape": &n.Escape, "tarn.header": &n.Header,
+		"tarn.delimiter": &n.Delimiter, catalog.Quote: &n.Quote, "tarn.escape": &n.Escape, "tarn.header": &n.Header,
 		"tarn.skip_rows": &n.SkipRows, "tarn.skip_empty_rows": &n.SkipEmptyRows, "tarn.null": &n.Null, "tarn.encoding": &n.Encoding,
 		"tarn.date_format": &n.DateFormat, "tarn.decimal": &n.Decimal, "tarn.spellings": &n.Spellings, "tarn.exclude": &n.Exclude,
 	}

@@ -107,16 +107,23 @@ func (t *Table) appendValues(batch *data.Batch, values []string) *diag.Error {
 	if len(values) != len(t.keys) {
 		return diag.New("a partition has %s for %s", diag.Count(len(values), "value"), diag.Count(len(t.keys), "key"))
 	}
-	parser := value.Parser{Observer: value.Observer{Options: value.Options{Mark: '.'}}}
 	for i, text := range values {
-		key := t.keys[i]
-		if text == catalog.NullValue {
-			batch.Columns[i].AppendNulls(1)
-		} else if outcome := parser.ParseOne(batch.Columns[i], value.Literal(key.Type), []byte(text)); outcome != value.Fits && !t.lenient {
-			return outcome.Error([]byte(text), key.Type).At(diag.Place{Column: key.Name}).Try("drop the partition, or change the key's type")
+		if err := AppendKey(batch.Columns[i], t.keys[i].Name, text); err != nil && !t.lenient {
+			return err.Try("drop the partition, or change the key's type")
 		}
 	}
 	batch.Rows++
+	return nil
+}
+
+// AppendKey adds to a column the value of a key as a partition records it, or a null if that does not fit.
+func AppendKey(c *data.Column, name, text string) *diag.Error {
+	parser := value.Parser{Observer: value.Observer{Options: value.Options{Mark: '.'}}}
+	if text == catalog.NullValue {
+		c.AppendNulls(1)
+	} else if outcome := parser.ParseOne(c, value.Literal(c.Type), []byte(text)); outcome != value.Fits {
+		return outcome.Error([]byte(text), c.Type).At(diag.Place{Column: name})
+	}
 	return nil
 }
 

@@ -53,7 +53,7 @@ func serDeName(def catalog.Table) string {
 }
 
 func formatOf(def catalog.Table) (dataset.Format, error) {
-	if kind := cmp.Or(def.Properties["table_type"], def.Properties["spark.sql.sources.provider"]); slices.Contains([]string{"iceberg", "delta", "hudi"}, strings.ToLower(kind)) {
+	if kind := cmp.Or(def.Properties["table_type"], def.Properties[catalog.Provider]); slices.Contains([]string{"iceberg", "delta", "hudi"}, strings.ToLower(kind)) {
 		return "", diag.New("%s tables are not supported", kind).Try("export it to plain Parquet first")
 	}
 	if strings.EqualFold(def.Properties["transactional"], "true") {
@@ -161,8 +161,8 @@ func (t *Table) readText() (err error) {
 		if text.Escape = character(csv.None, "escape.delim"); text.Separators[0] == ',' || text.Separators[0] == ';' {
 			text.Quote = '"'
 		}
-		if _, given := t.property("tarn.quote"); given {
-			text.Quote = character(csv.None, "tarn.quote")
+		if _, given := t.property(catalog.Quote); given {
+			text.Quote = character(csv.None, catalog.Quote)
 		}
 		text.Null = t.nullMarker()
 	}

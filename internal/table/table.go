@@ -50,8 +50,8 @@ func (l *Lake) Open(def catalog.Table, options Options) (*Table, error) {
 	}
 	t := &Table{lake: l, def: def, lenient: options.BadValuesAsNull}
 	var err error
-	if t.columns, err = schemaOf(def.Columns); err == nil {
-		t.keys, err = schemaOf(def.PartitionKeys)
+	if t.columns, err = catalog.SchemaOf(def.Columns); err == nil {
+		t.keys, err = catalog.SchemaOf(def.PartitionKeys)
 	}
 	if err == nil {
 		err = t.readStorage()
@@ -64,17 +64,6 @@ func (l *Lake) Open(def catalog.Table, options Options) (*Table, error) {
 	}
 	t.options.Threads, t.options.Progress, t.options.Uncut = l.Threads, l.Progress, options.Uncut
 	return t, nil
-}
-
-func schemaOf(columns []catalog.Column) (schema data.Schema, err error) {
-	for _, column := range columns {
-		t, err := column.Stored()
-		if err != nil {
-			return nil, err
-		}
-		schema = append(schema, data.Field{Name: column.Name, Type: t})
-	}
-	return schema, nil
 }
 
 // Schema is the table's columns, followed by its partition keys.

@@ -208,7 +208,7 @@ func (f *finder) lookUp(ctx context.Context, name catalog.Name) error {
 		f.place(name, home{})
 		q, err := parser.Query("view "+name.String(), def.View.SQL, ast.Dialect(def.View.Dialect))
 		if err == nil {
-			f.newScript(cmp.Or(def.Properties[viewDatabase], def.Database)).reads(q)
+			f.newScript(def.NamesIn()).reads(q)
 		}
 		return err
 	}
@@ -236,9 +236,6 @@ func (f *finder) project(name catalog.Name, properties map[string]string) {
 		f.place(name, home{location: store.Dir(fixed), partial: true})
 	}
 }
-
-// viewDatabase is the property of a view that says in which database its query's names are.
-const viewDatabase = "tarn.view.database"
 
 // itemsOf returns the home of a Hive table that is stored in DynamoDB. Later properties replace earlier ones.
 func (f *finder) itemsOf(name catalog.Name, properties ...map[string]string) home {

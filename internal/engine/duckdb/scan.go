@@ -29,6 +29,17 @@ type Table interface {
 	Key() string
 }
 
+// Unfiled is the part of a Table for rows that are in no files. They pass for one file that has no ETag, and so is never cached.
+type Unfiled struct{}
+
+func (Unfiled) Partitions(context.Context) (data.Batch, error) { return data.Batch{Rows: 1}, nil }
+func (Unfiled) IsParquet() bool                                { return false }
+func (Unfiled) Key() string                                    { return "" }
+
+func (Unfiled) Files(context.Context, []int) ([]dataset.File, error) {
+	return make([]dataset.File, 1), nil
+}
+
 // scan turns one reading of a table into local Parquet files, and a query of them.
 type scan struct {
 	*Result

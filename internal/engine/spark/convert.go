@@ -107,7 +107,7 @@ func mapped(x, k, v string, parts []string) string {
 func namedStruct(t types.Type, values []string) string {
 	pairs := make([]string, len(values))
 	for i, x := range values {
-		pairs[i] = quoted(t.StoredName(i)) + ", " + x
+		pairs[i] = ast.HiveString(t.StoredName(i)) + ", " + x
 	}
 	return "named_struct(" + strings.Join(pairs, ", ") + ")"
 }

@@ -184,13 +184,5 @@ func (f *Frame) summarize(ctx context.Context, items, clauses string) (all data.
 		return all, err
 	}
 	defer rows.Close()
-	all = data.NewBatch(rows.Schema())
-	_, err = data.Transfer(ctx, rows, data.Visitor(func(batch data.Batch) error {
-		for i, column := range all.Columns {
-			column.AppendRange(batch.Columns[i], 0, batch.Rows)
-		}
-		all.Rows += batch.Rows
-		return nil
-	}), 1)
-	return all, err
+	return data.Collect(ctx, rows)
 }

@@ -31,7 +31,7 @@ func stopAtDays(column, x string, t types.Type, from, until string) string {
 
 func holdsDays(x string, t types.Type, from, until string, depth int) string {
 	if t.Kind.IsTemporal() {
-		return fmt.Sprintf("%s >= %s AND %[1]s < %[3]s", x, cast(quoted(from), t), cast(quoted(until), t))
+		return fmt.Sprintf("%s >= %s AND %[1]s < %[3]s", x, cast(ast.HiveString(from), t), cast(ast.HiveString(until), t))
 	}
 	conditions := []string{"false"}
 	for i, field := range t.Fields {

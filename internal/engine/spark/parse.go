@@ -6,6 +6,7 @@ import (
 	"tarn/internal/data"
 	"tarn/internal/diag"
 	"tarn/internal/format"
+	"tarn/internal/sql/ast"
 	"tarn/internal/sql/types"
 )
 
@@ -39,7 +40,7 @@ func (r *reading) parse(column int, plan *format.Plan, text string) string {
 		case seen == nil || !seen.Text.StaysText(): // any value may give the column another type
 			return fmt.Sprintf("IF(%s IS NULL, %[1]s, %s)", text, r.doubt(column, text))
 		case r.Options.Text.Values.Exhaustive: // a number or a boolean would make it mixed
-			return fmt.Sprintf("IF(%s RLIKE %s, %s, %[1]s)", text, quoted(`(?i)\A\h*(?:[-+.,]*\d|true|false|[-+]*(?:nan|inf))`), r.doubt(column, text))
+			return fmt.Sprintf("IF(%s RLIKE %s, %s, %[1]s)", text, ast.HiveString(`(?i)\A\h*(?:[-+.,]*\d|true|false|[-+]*(?:nan|inf))`), r.doubt(column, text))
 		}
 		return text
 	}
@@ -55,7 +56,7 @@ func (r *reading) parse(column int, plan *format.Plan, text string) string {
 // isPlain returns a condition on text that Spark's cast reads as tarn does, or else turns to null.
 // Unless proved, it also holds the text to what leaves the column's type as it is, and arrives unchanged.
 func isPlain(text string, plan *format.Plan, proved bool) string {
-	matches := func(pattern string) string { return text + " RLIKE " + quoted(`\A(?:`+pattern+`)\z`) }
+	matches := func(pattern string) string { return text + " RLIKE " + ast.HiveString(`\A(?:`+pattern+`)\z`) }
 	whole := `-?(?!0\d)` // 012 is a code
 	if proved || plan.Declared && !plan.NoCodes {
 		whole = `[-+]?0*`

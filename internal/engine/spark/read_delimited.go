@@ -11,6 +11,7 @@ import (
 	"tarn/internal/diag"
 	"tarn/internal/engine/spark/connect"
 	"tarn/internal/format/csv"
+	"tarn/internal/sql/ast"
 )
 
 // rowNumber counts a task's rows from 0. To Spark it is unpredictable, so no condition is moved past it or copies it.
@@ -39,26 +40,26 @@ func (r delimitedReader) scan(like *dataset.FileOutline, paths []string, run int
 		s.Delimiter = s.LineEnd
 	}
 	delimiter, field := escaped(s.Delimiter), "[^"+escaped(s.Delimiter)+"]*+"
-	fields, unquoted := "split(line, "+quoted(splitter(s.Delimiter))+", -1)", "true"
+	fields, unquoted := "split(line, "+ast.HiveString(splitter(s.Delimiter))+", -1)", "true"
 	if s.Quote != csv.None {
 		field = fmt.Sprintf("%[1]s[^%[1]s]*+(?:%[1]s%[1]s[^%[1]s]*+)*+%[1]s|[^%[1]s%[2]s][^%[2]s]*+|", escaped(s.Quote), delimiter)
-		if unquoted = "NOT contains(line, " + quoted(string(s.Quote)) + ")"; s.SkipSpaces {
+		if unquoted = "NOT contains(line, " + ast.HiveString(string(s.Quote)) + ")"; s.SkipSpaces {
 			field = " *+(?:" + field + ")"
 		}
-		fields = fmt.Sprintf("IF(%s, %s, regexp_extract_all(concat(line, %s), %s, 1))", unquoted, fields, quoted(string(s.Delimiter)), quoted("("+field+")"+delimiter))
+		fields = fmt.Sprintf("IF(%s, %s, regexp_extract_all(concat(line, %s), %s, 1))", unquoted, fields, ast.HiveString(string(s.Delimiter)), ast.HiveString("("+field+")"+delimiter))
 	}
-	plain := unquoted + " OR line RLIKE " + quoted(fmt.Sprintf(`\A(?:(?:%s)%s)*+(?:%[1]s)\z`, field, delimiter))
+	plain := unquoted + " OR line RLIKE " + ast.HiveString(fmt.Sprintf(`\A(?:(?:%s)%s)*+(?:%[1]s)\z`, field, delimiter))
 	if r.Options.Text.Declared == nil { // every row must have the file's width
 		n := len(s.Names)
 		row := fmt.Sprintf(`\A(?:(?:%[1]s)%[2]s){%[3]d}+(?:%[1]s)(?:|%[2]s{%[4]d}|%[2]s{%[5]d})\z`, field, delimiter, n-1, max(s.Widths[1]-n, 0), max(s.Widths[2]-n, 0))
-		plain = fmt.Sprintf("%s AND octet_length(line) - octet_length(replace(line, %s)) = %d OR line RLIKE %s", unquoted, quoted(string(s.Delimiter)), n-1, quoted(row))
+		plain = fmt.Sprintf("%s AND octet_length(line) - octet_length(replace(line, %s)) = %d OR line RLIKE %s", unquoted, ast.HiveString(string(s.Delimiter)), n-1, ast.HiveString(row))
 	}
 	if s.Escape != csv.None {
-		plain = "NOT contains(line, " + quoted(string(s.Escape)) + ") AND (" + plain + ")"
+		plain = "NOT contains(line, " + ast.HiveString(string(s.Escape)) + ") AND (" + plain + ")"
 	}
 	blank := "false" // in a file of one column, a blank line is a null
 	if len(s.Names) > 1 {
-		blank = "btrim(line, " + quoted(strings.ReplaceAll(" \t\r\x1a", string(s.Delimiter), "")) + ") = ''"
+		blank = "btrim(line, " + ast.HiveString(strings.ReplaceAll(" \t\r\x1a", string(s.Delimiter), "")) + ") = ''"
 	}
 	return r.lines(paths, run, s.LineEnd, s.HeaderLines, blank, plain), []connect.Column{{Name: "fields", SQL: once(fields)}}, r.requireAny(like, s.Names)
 }
@@ -99,7 +100,7 @@ func (r delimitedReader) content(s csv.Syntax, field string, isText bool) string
 	isIn := func(x string, texts []string) string {
 		spelled := []string{"NULL"}
 		for _, text := range texts {
-			spelled = append(spelled, quoted(text))
+			spelled = append(spelled, ast.HiveString(text))
 		}
 		return x + " IN (" + strings.Join(spelled, ", ") + ")"
 	}
@@ -115,8 +116,8 @@ func (r delimitedReader) content(s csv.Syntax, field string, isText bool) string
 				nulls = append(nulls, quote+marker+quote)
 			}
 		}
-		inside := fmt.Sprintf("replace(substr(%[1]s, 2, length(%[1]s) - 2), %[2]s, %[3]s)", field, quoted(quote+quote), quoted(quote))
-		return fmt.Sprintf("CASE WHEN %s THEN NULL WHEN startswith(%s, %s) THEN %s ELSE %[2]s END", isIn(field, nulls), field, quoted(quote), inside)
+		inside := fmt.Sprintf("replace(substr(%[1]s, 2, length(%[1]s) - 2), %[2]s, %[3]s)", field, ast.HiveString(quote+quote), ast.HiveString(quote))
+		return fmt.Sprintf("CASE WHEN %s THEN NULL WHEN startswith(%s, %s) THEN %s ELSE %[2]s END", isIn(field, nulls), field, ast.HiveString(quote), inside)
 	}
 	return "IF(" + isIn(field, nulls) + ", NULL, " + field + ")"
 }

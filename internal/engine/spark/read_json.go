@@ -9,6 +9,7 @@ import (
 	"tarn/internal/diag"
 	"tarn/internal/engine/spark/connect"
 	"tarn/internal/format"
+	"tarn/internal/sql/ast"
 	"tarn/internal/sql/types"
 )
 
@@ -29,14 +30,14 @@ func (r jsonReader) scan(_ *dataset.FileOutline, paths []string, run int) (conne
 	// In brackets, anything after the object is an error, which Spark would otherwise pass over.
 	plain := `line RLIKE '^[ \t]*[{]' AND json_array_length(concat('[', line, ']')) = 1`
 	// Spark would take each number by way of a double, so they are put in quotes first.
-	numbersAsText := "regexp_replace(line, " + quoted(`\G((?:"(?:[^"\\]++|\\.)*+"|[^"\d-])*+)([-\d][-+.\deE]*+)`) + `, '$1"$2"')`
+	numbersAsText := "regexp_replace(line, " + ast.HiveString(`\G((?:"(?:[^"\\]++|\\.)*+"|[^"\d-])*+)([-\d][-+.\deE]*+)`) + `, '$1"$2"')`
 	return r.lines(paths, run, '\n', 0, `btrim(line, ' \t') = ''`, plain), []connect.Column{{Name: "members", SQL: once(members(numbersAsText, 0))}}, nil
 }
 
 func (r jsonReader) columns(*dataset.FileOutline) (_ [][]connect.Column, err error) {
 	texts, values := make([]connect.Column, len(r.Plan.Fields)), make([]connect.Column, len(r.Plan.Fields))
 	for j, plan := range r.Plan.Fields {
-		texts[j] = connect.Column{Name: fmt.Sprint("t", j), SQL: "members[lower(" + quoted(plan.Name) + ")]"}
+		texts[j] = connect.Column{Name: fmt.Sprint("t", j), SQL: "members[lower(" + ast.HiveString(plan.Name) + ")]"}
 		if values[j].SQL, err = r.value(j, plan, r.fields[j].Type, texts[j].Name, 1); err != nil {
 			return nil, err
 		}
@@ -58,7 +59,7 @@ func (r jsonReader) value(column int, plan *format.Plan, t types.Type, text stri
 	for i, field := range t.Fields {
 		part := v
 		if t.Kind == types.Struct {
-			part = v + "[lower(" + quoted(field.Name) + ")]"
+			part = v + "[lower(" + ast.HiveString(field.Name) + ")]"
 		} else if t.Kind == types.Map && i == 0 {
 			part = k
 		}

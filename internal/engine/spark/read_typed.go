@@ -21,14 +21,12 @@ const AvroSource = "org.apache.spark.sql.avro.AvroFileFormat"
 
 // InAvro widens the small integers, which Spark reads from Avro only as int.
 func InAvro(t data.Type) data.Type {
-	if t.Kind == data.TinyInt || t.Kind == data.SmallInt {
-		t.Kind = data.Int
-	}
-	t.Fields = slices.Clone(t.Fields)
-	for i, f := range t.Fields {
-		t.Fields[i].Type = InAvro(f.Type)
-	}
-	return t
+	return t.Rewrite(func(t data.Type) data.Type {
+		if t.Kind == data.TinyInt || t.Kind == data.SmallInt {
+			t.Kind = data.Int
+		}
+		return t
+	})
 }
 
 func (r typedReader) scan(like *dataset.FileOutline, paths []string, run int) (connect.Relation, []connect.Column, error) {

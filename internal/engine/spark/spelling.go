@@ -1,7 +1,6 @@
 package spark
 
 import (
-	"fmt"
 	"strconv"
 	"strings"
 
@@ -12,18 +11,6 @@ import (
 	"tarn/internal/sql/ast"
 	"tarn/internal/sql/types"
 )
-
-func quoted(text string) string {
-	var b strings.Builder
-	for _, r := range text {
-		if r < ' ' || r == '\\' || r == '\'' {
-			fmt.Fprintf(&b, `\u%04x`, r)
-		} else {
-			b.WriteRune(r)
-		}
-	}
-	return "'" + b.String() + "'"
-}
 
 // columnName is what a frame's column is called on the server, since its own name may be repeated.
 func columnName(i int) string { return "c" + strconv.Itoa(i) }
@@ -83,7 +70,7 @@ func constant(c *data.Column, t types.Type) string {
 	if c == nil || c.IsNull(0) {
 		return cast("NULL", t)
 	}
-	return cast(quoted(string(value.AppendText(nil, c, 0))), t)
+	return cast(ast.HiveString(string(value.AppendText(nil, c, 0))), t)
 }
 
 // Address is what Hadoop's file systems call a file: one on this machine must be at the same path on the cluster's.

@@ -58,11 +58,6 @@ func note(t *py.Thread, text string) { session(t).Env().Note(text) }
 // sql reads an expression that was put together here, from quoted names.
 func sql(parts ...string) ast.Expr { return py.Must(frame.Parse(strings.Join(parts, ""))) }
 
-// literal spells a string for SQL.
-func literal(text string) string {
-	return "'" + strings.NewReplacer(`\`, `\\`, "'", `\'`).Replace(text) + "'"
-}
-
 var argumentError = &py.Type{Name: "GlueArgumentError", Base: py.Exception}
 
 func utilsMembers() []py.Member {

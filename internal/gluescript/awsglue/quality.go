@@ -77,14 +77,14 @@ func ruleOutcomes(c *py.Call, result *dqdl.Result) *frame.Frame {
 	for _, o := range result.Outcomes {
 		outcome, reason := "Passed", "CAST(NULL AS string)"
 		if o.Failure != "" {
-			outcome, reason = "Failed", literal(o.Failure)
+			outcome, reason = "Failed", ast.HiveString(o.Failure)
 		}
 		var metrics []string
 		for _, m := range o.Metrics {
-			metrics = append(metrics, literal(m.Name), literal(py.FloatRepr(m.Value)))
+			metrics = append(metrics, ast.HiveString(m.Name), ast.HiveString(py.FloatRepr(m.Value)))
 		}
-		rows = append(rows, sql("named_struct('Rule', ", literal(o.Rule), ", 'Outcome', '", outcome, "', 'FailureReason', ", reason,
-			", 'EvaluatedMetrics', CAST(map(", strings.Join(metrics, ", "), ") AS map<string,double>), 'EvaluatedRule', ", literal(o.Rule), ")"))
+		rows = append(rows, sql("named_struct('Rule', ", ast.HiveString(o.Rule), ", 'Outcome', '", outcome, "', 'FailureReason', ", reason,
+			", 'EvaluatedMetrics', CAST(map(", strings.Join(metrics, ", "), ") AS map<string,double>), 'EvaluatedRule', ", ast.HiveString(o.Rule), ")"))
 	}
 	one := py.Must(session(c.Thread).Range(0, 1, 1))
 	return py.Must(one.Select(frame.Call("inline", frame.Call("array", rows...))))

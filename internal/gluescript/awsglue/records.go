@@ -223,7 +223,7 @@ func parsedJSON(f *frame.Frame, from field, c *py.Call) ast.Expr {
 	if all = withoutNullTypes(all); !all.Kind.IsNested() {
 		return sql(from.sql)
 	}
-	return sql("from_json(", from.sql, ", ", literal(spellType(all)), ", map('mode', 'FAILFAST'))")
+	return sql("from_json(", from.sql, ", ", ast.HiveString(spellType(all)), ", map('mode', 'FAILFAST'))")
 }
 
 // spellType quotes the names of fields, which may be any text.

@@ -47,17 +47,17 @@ func visuals() []visual {
 		}),
 		column("gs_now", "colName='timestamp', dateFormat=None", func(_ *frame.Frame, c *py.Call) string {
 			if now := py.In(time.Now(), nil); c.Has("dateFormat") {
-				return literal(py.Strftime(now, c.String("dateFormat")))
+				return ast.HiveString(py.Strftime(now, c.String("dateFormat")))
 			}
 			return "current_timestamp()"
 		}),
 		column("gs_concat", "colName, colList, spacer='', nullValue=None", concatenate),
 		column("gs_split", "colName, pattern", func(f *frame.Frame, c *py.Call) string {
-			return "split(" + input(f, c).sql + ", " + literal(c.String("pattern")) + ")"
+			return "split(" + input(f, c).sql + ", " + ast.HiveString(c.String("pattern")) + ")"
 		}),
 		column("gs_to_timestamp", "colName, colType='autodetect'", toTimestamp),
 		column("gs_format_timestamp", "colName, dateFormat", func(f *frame.Frame, c *py.Call) string {
-			return "date_format(" + input(f, c).sql + ", " + literal(javaPattern(c.String("dateFormat"))) + ")"
+			return "date_format(" + input(f, c).sql + ", " + ast.HiveString(javaPattern(c.String("dateFormat"))) + ")"
 		}),
 		{"gs_repartition", "numPartitionsStr=None", func(f *frame.Frame, _ *py.Call) *frame.Frame { return f }},
 		{"gs_flatten", "maxLevels=0, separator='.'", func(f *frame.Frame, c *py.Call) *frame.Frame {
@@ -77,7 +77,7 @@ func visuals() []visual {
 		{"gs_regex_extract", "colName, regex, newCols", func(f *frame.Frame, c *py.Call) *frame.Frame {
 			groups := c.GetAttr(c.CallMethod(c.Import("re"), "compile", c.Arg("regex")), "groups").(int64)
 			return withColumns(f, c.String("newCols"), func(i int) string {
-				return "regexp_extract(" + input(f, c).sql + ", " + literal(c.String("regex")) + ", " + strconv.Itoa(i+int(min(groups, 1))) + ")"
+				return "regexp_extract(" + input(f, c).sql + ", " + ast.HiveString(c.String("regex")) + ", " + strconv.Itoa(i+int(min(groups, 1))) + ")"
 			})
 		}},
 		{"gs_parse_json", "colName, newColName=None", func(f *frame.Frame, c *py.Call) *frame.Frame {
@@ -110,11 +110,11 @@ func withColumns(f *frame.Frame, list string, value func(int) string) *frame.Fra
 }
 
 func concatenate(f *frame.Frame, c *py.Call) string {
-	parts := []string{literal(c.String("spacer"))}
+	parts := []string{ast.HiveString(c.String("spacer"))}
 	for _, name := range c.Strings("colList") {
 		part := "CAST(" + mustFind(f, name).sql + " AS string)"
 		if c.Has("nullValue") {
-			part = "coalesce(" + part + ", " + literal(c.String("nullValue")) + ")"
+			part = "coalesce(" + part + ", " + ast.HiveString(c.String("nullValue")) + ")"
 		}
 		parts = append(parts, part)
 	}
@@ -134,7 +134,7 @@ func toTimestamp(f *frame.Frame, c *py.Call) string {
 		// The unit is the one that puts the time before the year 5000.
 		return "timestamp_micros(" + n + " * CASE WHEN abs(" + n + ") < 1e11 THEN 1000000 WHEN abs(" + n + ") < 1e14 THEN 1000 ELSE 1 END)"
 	}
-	return "to_timestamp(" + from.sql + ", " + literal(javaPattern(kind)) + ")"
+	return "to_timestamp(" + from.sql + ", " + ast.HiveString(javaPattern(kind)) + ")"
 }
 
 // javaPattern turns a format of strftime into a pattern of Spark's, and leaves one of those as it is.

@@ -160,7 +160,7 @@ func splitRows(d *dynamicFrame, c *py.Call) py.Value {
 		for op, v := range py.As[*py.Dict](comparisons, "a comparison").All() {
 			value := c.Str(v)
 			if py.TypeOf(v) != py.IntType && py.TypeOf(v) != py.FloatType {
-				value = literal(value)
+				value = ast.HiveString(value)
 			}
 			if !slices.Contains([]string{"=", "==", "!=", "<", "<=", ">", ">="}, c.Str(op)) {
 				py.Raise(py.ValueError, "%s is no comparison", c.Repr(op))

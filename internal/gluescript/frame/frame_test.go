@@ -256,3 +256,19 @@ func TestAnExpressionThatDoublesIsRefused(t *testing.T) {
 	_, err := must(frametest.Open(t, frametest.Env(t)).Range(0, 1, 1)).Select(x)
 	expectError(t, err, "the expression has more than")
 }
+
+// Other tools record a table's location with a slash at the end.
+func TestOverwritingPartitionsKeepsThoseWritten(t *testing.T) {
+	env := frametest.Env(t)
+	s := frametest.Open(t, env)
+	must(s.SQL("CREATE TABLE u (id INT, a INT, b INT) USING parquet PARTITIONED BY (a, b)"))
+	must(s.SQL("INSERT INTO u VALUES (1, 1, 1), (2, 1, 2), (3, 2, 1)"))
+	tables := must(env.Lake.Catalog(t.Context()))
+	def := must(tables.Table(t.Context(), catalog.Name{Database: "default", Table: "u"}))
+	def.Storage.Location += "/"
+	if err := tables.UpdateTable(t.Context(), def); err != nil {
+		t.Fatal(err)
+	}
+	must(s.SQL("INSERT OVERWRITE u PARTITION (a=1, b) VALUES (4, 2)"))
+	expect(t, must(s.SQL("SELECT * FROM u")), "id:int a:int b:int | 3 2 1 | 4 1 2")
+}

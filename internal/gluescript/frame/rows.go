@@ -6,6 +6,7 @@ import (
 	"tarn/internal/data"
 	"tarn/internal/dataset"
 	"tarn/internal/diag"
+	"tarn/internal/engine/duckdb"
 	"tarn/internal/sql/ast"
 	"tarn/internal/sql/types"
 )
@@ -59,7 +60,7 @@ func NewBatch(fields []Field) data.Batch {
 
 // Rows makes a frame of a batch from NewBatch, which must not change afterwards.
 func (s *Session) Rows(fields []Field, batch data.Batch) *Frame {
-	st, rows := &step{name: s.Unique("")}, held{data.Held{Batch: batch}}
+	st, rows := &step{name: s.Unique("")}, held{Held: data.Held{Batch: batch}}
 	for _, f := range fields {
 		name := s.Unique(f.Name)
 		st.fields, rows.Columns = append(st.fields, types.Field{Name: name, Type: f.Type}), append(rows.Columns, data.Field{Name: name, Type: f.Type.Stored()})
@@ -72,15 +73,10 @@ func (s *Session) Rows(fields []Field, batch data.Batch) *Frame {
 	return f
 }
 
-// held is rows in memory as the engine reads them: as one file that has no ETag, and so is never cached.
-type held struct{ data.Held }
-
-func (held) Partitions(context.Context) (data.Batch, error) { return data.Batch{Rows: 1}, nil }
-func (held) IsParquet() bool                                { return false }
-func (held) Key() string                                    { return "rows" }
-
-func (held) Files(context.Context, []int) ([]dataset.File, error) {
-	return []dataset.File{{URL: "rows:"}}, nil
+// held is rows in memory as the engine reads them.
+type held struct {
+	duckdb.Unfiled
+	data.Held
 }
 
 func (h held) Read(_ context.Context, _ []dataset.File, columns []int) (data.Source, error) {

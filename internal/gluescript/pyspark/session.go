@@ -155,7 +155,7 @@ func literalText(v value) string {
 		case ast.Null:
 			return "NULL"
 		case ast.String:
-			return "'" + strings.NewReplacer(`\`, `\\`, `'`, `\'`, `$`, `\u0024`).Replace(x.Text) + "'"
+			return ast.InertHiveString(x.Text)
 		case ast.Number, ast.Boolean:
 			return " " + x.Text + " "
 		}

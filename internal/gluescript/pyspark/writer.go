@@ -233,7 +233,7 @@ func (w *writer) saveAsTable(c *call) {
 	must(w.frame.Write(to))
 	if def == nil && len(to.PartitionBy) > 0 { // this is what makes INSERT OVERWRITE treat it as Spark's own
 		created := findTable(c.Thread, name)
-		created.Properties["spark.sql.sources.provider"] = to.Format
+		created.Properties[catalog.Provider] = to.Format
 		check(openCatalog(c.Thread).UpdateTable(c.Context(), *created))
 	}
 }

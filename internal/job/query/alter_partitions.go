@@ -3,11 +3,13 @@ package query
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"tarn/internal/catalog"
 	"tarn/internal/dataset"
 	"tarn/internal/diag"
 	"tarn/internal/sql/ast"
+	"tarn/internal/store"
 	"tarn/internal/table"
 )
 
@@ -183,19 +185,22 @@ func (s *Session) repair(ctx context.Context, st *ast.Repair) error {
 
 // dropMissing drops the partitions that have no files.
 func (s *Session) dropMissing(ctx context.Context, f found, t *table.Table, existing []catalog.Partition) error {
+	var mu sync.Mutex
 	var missing []catalog.Partition
-	for _, p := range existing {
+	if err := store.Each(ctx, existing, func(p catalog.Partition) error {
 		place, err := s.env.Lake.Stores.Resolve(ctx, p.Location)
 		if err != nil {
 			return err
 		}
 		files, _, err := dataset.Find(ctx, place.Store, place.Key)
-		if err != nil {
-			return err
-		}
+		mu.Lock()
+		defer mu.Unlock()
 		if len(files) == 0 {
 			missing = append(missing, p)
 		}
+		return err
+	}); err != nil {
+		return err
 	}
 	s.tell("dropped %s of %s", diag.Count(len(missing), "partition"), f)
 	return s.removePartitions(ctx, f, t, false, missing)

@@ -1,7 +1,6 @@
 package query
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -9,24 +8,6 @@ import (
 	"tarn/internal/catalog"
 	"tarn/internal/sql/ast"
 )
-
-// hiveString spells a string of Hive's DDL.
-func hiveString(text string) string {
-	var b strings.Builder
-	for _, r := range text {
-		switch {
-		case r == '\\' || r == '\'':
-			b.WriteString(`\` + string(r))
-		case r == '\t':
-			b.WriteString(`\t`)
-		case r < ' ':
-			fmt.Fprintf(&b, `\u%04x`, r)
-		default:
-			b.WriteRune(r)
-		}
-	}
-	return "'" + b.String() + "'"
-}
 
 // ddl is the lines of a statement.
 type ddl []string
@@ -41,7 +22,7 @@ func (d *ddl) list(clause string, items []string) {
 // text adds a clause with its string, if that is not empty.
 func (d *ddl) text(clause, text string) {
 	if text != "" {
-		*d = append(*d, clause+" "+hiveString(text))
+		*d = append(*d, clause+" "+ast.HiveString(text))
 	}
 }
 
@@ -58,7 +39,7 @@ func (d *ddl) columns(clause string, columns []catalog.Column) {
 func (d *ddl) properties(clause string, properties map[string]string) {
 	var items []string
 	for _, key := range slices.Sorted(maps.Keys(properties)) {
-		items = append(items, hiveString(key)+" = "+hiveString(properties[key]))
+		items = append(items, ast.HiveString(key)+" = "+ast.HiveString(properties[key]))
 	}
 	d.list(clause, items)
 }

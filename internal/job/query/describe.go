@@ -74,7 +74,7 @@ func describeColumn(f found, name string) (data.Source, error) {
 func (l *listing) addDetails(f found) {
 	l.add("", "", "")
 	l.add("# Detailed Table Information", "", "")
-	kind, from := strings.TrimSuffix(string(f.Kind), "_TABLE"), cmp.Or(f.Properties[provider], "hive")
+	kind, from := strings.TrimSuffix(string(f.Kind), "_TABLE"), cmp.Or(f.Properties[catalog.Provider], "hive")
 	if f.Kind == catalog.View {
 		kind, from = "VIEW", ""
 	}

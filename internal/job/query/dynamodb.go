@@ -12,6 +12,7 @@ import (
 	"tarn/internal/dataset"
 	"tarn/internal/dataset/commit"
 	"tarn/internal/diag"
+	"tarn/internal/engine/duckdb"
 	"tarn/internal/sql/ast"
 	"tarn/internal/sql/bind"
 )
@@ -53,13 +54,9 @@ func (s *Session) mapping(def catalog.Table) (*dynamodb.Mapping, error) {
 	}
 	maps.Copy(properties, def.Storage.SerDeProperties)
 	maps.Copy(properties, def.Properties)
-	var schema data.Schema
-	for _, column := range def.Columns {
-		t, err := column.Stored()
-		if err != nil {
-			return nil, err
-		}
-		schema = append(schema, data.Field{Name: column.Name, Type: t})
+	schema, err := catalog.SchemaOf(def.Columns)
+	if err != nil {
+		return nil, err
 	}
 	return dynamodb.NewMapping(def.Table, schema, properties)
 }
@@ -94,22 +91,15 @@ func (sc *scope) dynamoDBRelation(ctx context.Context, f found) (*bind.Relation,
 	if err != nil {
 		return nil, err
 	}
-	handle := scanned{mapped, sc.setting(badValues) == "null"}
+	handle := scanned{Mapped: mapped, badValuesAsNull: sc.setting(badValues) == "null"}
 	return &bind.Relation{Database: f.Database, Name: f.Name.Table, Columns: fieldsOf(mapped.Schema(), f.Columns), Handle: handle}, nil
 }
 
-// scanned is a table of DynamoDB as the engine reads it: as one file that has no ETag, and so is never cached.
+// scanned is a table of DynamoDB as the engine reads it.
 type scanned struct {
+	duckdb.Unfiled
 	*dynamodb.Mapped
 	badValuesAsNull bool
-}
-
-func (scanned) Partitions(context.Context) (data.Batch, error) { return data.Batch{Rows: 1}, nil }
-func (scanned) IsParquet() bool                                { return false }
-func (scanned) Key() string                                    { return dynamodb.HiveHandler }
-
-func (scanned) Files(context.Context, []int) ([]dataset.File, error) {
-	return []dataset.File{{URL: "dynamodb:"}}, nil
 }
 
 func (s scanned) Read(_ context.Context, _ []dataset.File, columns []int) (data.Source, error) {

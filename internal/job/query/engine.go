@@ -41,15 +41,12 @@ type remote interface {
 // newRemote returns nil for the embedded engine.
 func (s *Session) newRemote() (remote, error) {
 	switch s.engine {
-	case Embedded:
-		return nil, nil
 	case Spark:
 		return newSparkEngine(s)
-	}
-	if s.engine == Athena {
+	case Athena:
 		return s.newAthena()
 	}
-	return nil, diag.Usage("--engine %s is not supported", s.engine)
+	return nil, nil
 }
 
 // Engine is the one that runs the session's queries.

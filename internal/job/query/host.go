@@ -51,12 +51,9 @@ func (s *Session) RunAs(ctx context.Context, token, script string) error {
 	return s.Run(ctx, script)
 }
 
-// CheckSetting refuses a value that would change answers in a way that tarn cannot follow.
-func CheckSetting(key, value string) error { return checkSetting(key, value) }
-
 // Set is SET key=value.
 func (s *Session) Set(ctx context.Context, key, value string) error {
-	if err := checkSetting(key, value); err != nil {
+	if err := CheckSetting(key, value); err != nil {
 		return err
 	}
 	return s.set(ctx, &ast.Set{Key: key, Value: &value})

@@ -59,7 +59,7 @@ func readOptions(formatName string, def catalog.Table) (options dataset.ReadOpti
 	}
 	properties := def.Storage.SerDeProperties
 	options.Text.Header, options.Text.Nulls = new(properties[catalog.HeaderLines] == "1"), []string{properties["serialization.null.format"]}
-	options.Text.Delimiter, options.Text.Quote = (properties["field.delim"] + "\x00")[0], (properties[quote] + "\x00")[0]
+	options.Text.Delimiter, options.Text.Quote = (properties["field.delim"] + "\x00")[0], (properties[catalog.Quote] + "\x00")[0]
 	options.Text.Values.Mark = '.'
 	if name := properties["serialization.encoding"]; name != "" {
 		options.Encoding, err = codec.LookupEncoding(name)

@@ -57,7 +57,7 @@ func (sc *scope) prepareInsert(ctx context.Context, st *ast.Insert) (*write, err
 		w.options.Mode = dataset.OverwritePartitions
 	}
 	// Spark's own tables, unlike Hive's, also lose the partitions that get no rows.
-	if st.Overwrite && f.Properties[provider] != "" && sc.setting(overwriteMode) != "dynamic" && w.options.Partition == nil {
+	if st.Overwrite && f.Properties[catalog.Provider] != "" && sc.setting(overwriteMode) != "dynamic" && w.options.Partition == nil {
 		if w.prunes = static; len(static) == 0 {
 			w.options.Mode = dataset.Overwrite
 		}

@@ -87,7 +87,7 @@ func (s *Session) findIn(ctx context.Context, name ast.Name, database string, se
 	}
 	def, err := c.Table(ctx, full)
 	if errors.Is(err, catalog.ErrNotFound) {
-		err = at(name, s.suggest(ctx, err, full, name))
+		def.Name, err = full, at(name, s.suggest(ctx, err, full, name))
 	}
 	return found{Table: def}, err
 }
@@ -97,6 +97,14 @@ func (s *Session) suggest(ctx context.Context, notFound error, full catalog.Name
 	text := strings.Join(written.Parts, ".")
 	if extension, _ := dataset.Extension(text); dataset.IsFormat(extension) || strings.Contains(text, "/") {
 		return err.Try("to query a file, put its name in single quotes")
+	}
+	databases, _ := s.databaseNames(ctx) // only for advice
+	for _, database := range databases {
+		if other := (catalog.Name{Database: database, Table: full.Table}); other != full {
+			if _, missing := s.env.Lake.Find(ctx, other); missing == nil {
+				return err.Try("did you mean %s?", diag.Quote(other.String()))
+			}
+		}
 	}
 	return err.Suggest(full.Table, s.tableNames(ctx, full.Database))
 }

@@ -96,11 +96,8 @@ func (s *Session) partitionText(constant ast.Expr) string {
 
 func parseKey(key data.Field, text string) (*data.Column, error) {
 	column := data.NewColumn(key.Type)
-	parser := value.Parser{Observer: value.Observer{Options: value.Options{Mark: '.'}}}
-	if text == catalog.NullValue {
-		column.AppendNulls(1)
-	} else if outcome := parser.ParseOne(column, value.Literal(key.Type), []byte(text)); outcome != value.Fits {
-		return nil, outcome.Error([]byte(text), key.Type).At(diag.Place{Column: key.Name})
+	if err := table.AppendKey(column, key.Name, text); err != nil {
+		return nil, err
 	}
 	return column, nil
 }

@@ -1,7 +1,6 @@
 package query
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -138,7 +137,9 @@ func (f finder) Table(ctx context.Context, name ast.Name) (*bind.Relation, error
 		return r, err
 	}
 	t, err := sc.findIn(ctx, name, f.database, f.seesTemporary)
-	if err != nil {
+	if sc.input != nil && f.seesTemporary && errors.Is(err, catalog.ErrNotFound) {
+		return nil, diag.New("%w", catalog.TableError(t.Name, catalog.ErrNotFound)).Try("the rows that are copied are the table %s", inputName)
+	} else if err != nil {
 		return nil, err
 	}
 	if sc.named = append(sc.named, t); t.Kind == catalog.View {
@@ -205,13 +206,13 @@ func relation(t *table.Table, declared []catalog.Column) *bind.Relation {
 
 func (sc *scope) view(v found) (r *bind.Relation, err error) {
 	dialect := ast.Dialect(v.View.Dialect)
-	view := &bind.View{Rules: rulesOf(dialect), Database: cmp.Or(v.Properties[viewDatabase], v.Database)}
+	view, database := &bind.View{Rules: rulesOf(dialect)}, v.NamesIn()
 	if v.temporary != nil {
-		view.Query, view.Database = v.temporary.query, v.temporary.database
+		view.Query, database = v.temporary.query, v.temporary.database
 	} else if view.Query, err = parser.Query("view "+v.String(), v.View.SQL, dialect); err != nil {
 		return nil, err
 	}
-	view.Catalog = finder{sc, view.Database, v.temporary != nil}
+	view.Catalog = finder{sc, database, v.temporary != nil}
 	r = &bind.Relation{Database: v.Database, Name: v.Name.Table, View: view}
 	for _, c := range v.Columns {
 		r.Columns = append(r.Columns, types.Field{Name: c.Name})

@@ -116,7 +116,7 @@ func New(options Options, env Env) (*Session, error) {
 		return nil, err
 	}
 	for _, key := range slices.Sorted(maps.Keys(options.Hiveconf)) {
-		if err := checkSetting(key, options.Hiveconf[key]); err != nil {
+		if err := CheckSetting(key, options.Hiveconf[key]); err != nil {
 			return nil, err
 		}
 	}
@@ -207,7 +207,7 @@ func (s *Session) check(statement ast.Statement) (err error) {
 	switch st := statement.(type) {
 	case *ast.Set:
 		if st.Value != nil {
-			err = checkSetting(st.Key, *st.Value)
+			err = CheckSetting(st.Key, *st.Value)
 		}
 	case *ast.CreateTable:
 		err = s.checkTable(st)

@@ -64,7 +64,8 @@ func settingValues(key string) (values []string, changesAnswers bool) {
 	return nil, strings.HasPrefix(key, "tarn.") || strings.HasPrefix(key, "spark.sql.legacy.")
 }
 
-func checkSetting(key, value string) error {
+// CheckSetting refuses a value that would change answers in a way that tarn cannot follow.
+func CheckSetting(key, value string) error {
 	key, value = strings.TrimPrefix(key, "hiveconf:"), unquoted(value)
 	values, changesAnswers := settingValues(key)
 	switch {
@@ -102,10 +103,8 @@ func (s *Session) set(ctx context.Context, st *ast.Set) error {
 	if st.Key == "" {
 		rows.addSorted("", s.variables.Hiveconf)
 		rows.addSorted("hivevar:", s.variables.Hivevar)
-	} else if value, ok := s.variables.Get(st.Key); ok {
+	} else if value, ok := s.Setting(st.Key); ok {
 		rows.add(st.Key, value)
-	} else if values, _ := settingValues(st.Key); values != nil {
-		rows.add(st.Key, values[0])
 	} else {
 		rows.add(st.Key, "<undefined>")
 	}

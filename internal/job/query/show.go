@@ -75,7 +75,7 @@ func (s *Session) showList(ctx context.Context, st *ast.ShowList) (data.Source, 
 
 func (s *Session) functionNames() []string {
 	return slices.DeleteFunc(rulesOf(s.dialect).Functions().Names(), func(name string) bool {
-		return strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789_") != "" || strings.Contains(name, " ")
+		return strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789_") != ""
 	})
 }
 
@@ -151,7 +151,7 @@ func (s *Session) showTable(ctx context.Context, st *ast.ShowTable) (data.Source
 // shownProperties leaves out those that stand for a part of the statement.
 func shownProperties(f found) map[string]string {
 	properties := maps.Clone(f.Properties)
-	for _, key := range []string{starredView, viewDatabase, provider, unstatedFormat, "EXTERNAL"} {
+	for _, key := range []string{starredView, catalog.ViewDatabase, catalog.Provider, unstatedFormat, "EXTERNAL"} {
 		delete(properties, key)
 	}
 	return properties

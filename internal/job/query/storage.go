@@ -14,9 +14,8 @@ import (
 
 // Properties of a table that statements set.
 const (
-	provider    = "spark.sql.sources.provider" // the word after USING
 	compression = "write.compression"
-	quote       = "tarn.quote"
+
 	// unstatedFormat is "true" on a managed table whose statement named no format. It is Parquet,
 	// as in Spark, which holds any value; but Hive's text, if text is the first thing loaded into it.
 	unstatedFormat = "tarn.unstated_format"
@@ -48,7 +47,7 @@ func (s *Session) store(def *catalog.Table, clauses ast.Storage) (err error) {
 		def.Storage = catalog.StoredBy(serDe, def.Storage.Location)
 		def.Storage.InputFormat = cmp.Or(clauses.InputFormat, def.Storage.InputFormat)
 		def.Storage.OutputFormat = cmp.Or(clauses.OutputFormat, def.Storage.OutputFormat)
-		delete(def.Properties, provider)
+		delete(def.Properties, catalog.Provider)
 		delete(def.Properties, unstatedFormat)
 	}
 	if location := storageLocation(clauses); location != "" {
@@ -64,7 +63,7 @@ func (s *Session) store(def *catalog.Table, clauses ast.Storage) (err error) {
 		def.Properties[compression] = strings.Replace(strings.ToLower(codec), "uncompressed", "none", 1)
 	}
 	if clauses.Using && clauses.Format != "hive" {
-		def.Properties[provider] = clauses.Format
+		def.Properties[catalog.Provider] = clauses.Format
 	}
 	return applyOptions(def, clauses)
 }
@@ -98,7 +97,7 @@ func (s *Session) serDeOf(clauses ast.Storage) (string, error) {
 func applyOptions(def *catalog.Table, clauses ast.Storage) error {
 	isCSV, properties := clauses.Format == "csv", def.Storage.SerDeProperties
 	if isCSV {
-		properties["field.delim"], properties["serialization.null.format"], properties[quote] = ",", "", `"`
+		properties["field.delim"], properties["serialization.null.format"], properties[catalog.Quote] = ",", "", `"`
 	}
 	for _, key := range slices.Sorted(maps.Keys(clauses.Options)) {
 		switch value := clauses.Options[key]; {
@@ -111,7 +110,7 @@ func applyOptions(def *catalog.Table, clauses ast.Storage) error {
 		case isCSV && (key == "sep" || key == "delimiter"):
 			properties["field.delim"] = strings.Replace(value, `\t`, "\t", 1)
 		case isCSV && key == "quote":
-			properties[quote] = value
+			properties[catalog.Quote] = value
 		case isCSV && key == "escape" && value == cmp.Or(clauses.Options["quote"], `"`):
 		case isCSV && key == "nullvalue":
 			properties["serialization.null.format"] = value

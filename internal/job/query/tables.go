@@ -98,7 +98,7 @@ func (s *Session) takeAvroColumns(ctx context.Context, def *catalog.Table, st *a
 func inherited(like catalog.Table) map[string]string {
 	properties := maps.Clone(like.Properties)
 	maps.DeleteFunc(properties, func(key, _ string) bool {
-		return key == catalog.Crawled || key == "tarn.exclude" || key != provider && key != unstatedFormat && !like.IsInferred()
+		return key == catalog.Crawled || key == "tarn.exclude" || key != catalog.Provider && key != unstatedFormat && !like.IsInferred()
 	})
 	return properties
 }

@@ -12,15 +12,9 @@ import (
 	"tarn/internal/sql/bind"
 )
 
-// Properties of a view.
-const (
-	// starredView is "true" if its query has a *. It keeps the columns that it
-	// was made with, by name, when its tables gain others.
-	starredView = "tarn.view.starred"
-	// viewDatabase is where its names are looked for: the database that was current
-	// when it was made. It is left out if that is the view's own.
-	viewDatabase = "tarn.view.database"
-)
+// starredView is a property of a view, "true" if its query has a *. It keeps the
+// columns that it was made with, by name, when its tables gain others.
+const starredView = "tarn.view.starred"
 
 func selectColumns(q *ast.Query, names []string) *ast.Query {
 	outer := ast.SelectAll(&ast.Derived{Pos: q.Pos, Query: q})
@@ -88,9 +82,9 @@ func (s *Session) viewTarget(ctx context.Context, st *ast.CreateView) (view foun
 
 func (sc *scope) defineView(ctx context.Context, st *ast.CreateView, view *found) error {
 	if view.temporary == nil && view.Database != sc.database {
-		view.Properties[viewDatabase] = sc.database
+		view.Properties[catalog.ViewDatabase] = sc.database
 	} else {
-		delete(view.Properties, viewDatabase)
+		delete(view.Properties, catalog.ViewDatabase)
 	}
 	plan, err := sc.bind(ctx, st.Query, bind.Options{})
 	if err != nil {

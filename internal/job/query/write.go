@@ -139,15 +139,15 @@ func (sc *scope) prune(ctx context.Context, w *write) error {
 	}
 	f, written := found{Table: w.def}, map[string]bool{}
 	for _, file := range w.staged.Written() {
-		_, folder, _ := dataset.PartitionOf(file.Name, columnNames(f.PartitionKeys))
-		written[f.Storage.Location+"/"+strings.TrimSuffix(folder, "/")] = true
+		values, _, _ := dataset.PartitionOf(file.Name, columnNames(f.PartitionKeys))
+		written[w.table.Identity(values)] = true
 	}
 	matching, err := sc.partitions(ctx, f, w.prunes)
 	if err != nil {
 		return err
 	}
 	return sc.removePartitions(ctx, f, w.table, true, slices.DeleteFunc(matching, func(p catalog.Partition) bool {
-		return written[strings.TrimSuffix(p.Location, "/")]
+		return written[w.table.Identity(p.Values)]
 	}))
 }
 

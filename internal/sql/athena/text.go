@@ -18,17 +18,6 @@ import (
 	"tarn/internal/sql/types"
 )
 
-func textGroups() []expr.Group {
-	return []expr.Group{
-		{Topic: "Strings", Funcs: slices.Concat(stringFuncs(), substringFuncs(), searchFuncs(), splitFuncs())},
-		{Topic: "Regular expressions", Funcs: regexFuncs()},
-		{Topic: "Formatting", Funcs: formatFuncs()},
-		{Topic: "JSON", Funcs: jsonFuncs()},
-		{Topic: "URLs", Funcs: urlFuncs()},
-		{Topic: "Hashes and encodings", Funcs: slices.Concat(hashFuncs(), encodingFuncs())},
-	}
-}
-
 type textBind = func(*expr.Call) (expr.Expr, error)
 
 // unboundedLength is what Trino takes for the length of plain varchar.

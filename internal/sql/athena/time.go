@@ -1,8 +1,6 @@
 package athena
 
 import (
-	"slices"
-
 	"tarn/internal/diag"
 	"tarn/internal/sql/expr"
 	"tarn/internal/sql/lib/calendar"
@@ -10,14 +8,6 @@ import (
 	"tarn/internal/sql/shared"
 	"tarn/internal/sql/types"
 )
-
-func timeGroups() []expr.Group {
-	return []expr.Group{
-		{Topic: "Dates and times", Funcs: slices.Concat(
-			currentTimeFuncs(), timeFieldFuncs(), calendarFuncs(), epochFuncs(), timeTextFuncs(), zoneFuncs(), timeSequenceFuncs())},
-		{Topic: "Intervals", Funcs: slices.Concat(timeOperators(), intervalFuncs())},
-	}
-}
 
 func today(env *expr.Env) expr.Expr {
 	return shared.DateConstant(calendar.FloorDiv(env.Now.UnixMicro(), calendar.Day))

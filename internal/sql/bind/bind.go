@@ -26,10 +26,9 @@ const (
 // to resolve, and the columns that an expression uses can be read from its text. A subquery
 // stands in that text as a name too (q1, q2…), until the whole query is printed.
 type binder struct {
-	ctx     context.Context
-	env     *expr.Env
-	catalog Catalog
-	names   Catalog // the catalog as the query or view being bound sees it
+	ctx   context.Context
+	env   *expr.Env
+	names Catalog // the catalog as the query or view being bound sees it
 
 	lastName    int
 	partitioned bool // some table has partitions
@@ -42,7 +41,7 @@ type binder struct {
 // Query binds a query. Its errors have the position of what is wrong.
 func Query(ctx context.Context, env *expr.Env, catalog Catalog, q *ast.Query, options Options) (plan *Plan, err error) {
 	defer catch(&err)
-	b := &binder{ctx: ctx, env: env, catalog: catalog, names: catalog, subqueries: map[string]node{}, views: map[[2]string]*shared{}}
+	b := &binder{ctx: ctx, env: env, names: catalog, subqueries: map[string]node{}, views: map[[2]string]*shared{}}
 	s := b.topScope()
 	result := s.query(q)
 	if options.Into != nil && len(options.Into) != len(result.fields) {

@@ -47,9 +47,7 @@ func TestViews(t *testing.T) {
 			t.Errorf("%s\n got %s\nwant %s", c.sql, got, c.want)
 		}
 	}
-	if scan := planOf(t, ast.Athena, "SELECT a FROM other.recent").Scans[0]; scan.Relation.Database != "other" {
-		t.Errorf("a view in other reads a table in %s", scan.Relation.Database)
-	}
+
 }
 
 func TestOutput(t *testing.T) {

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"tarn/internal/data"
 	"tarn/internal/data/datatest"
-	"tarn/internal/duck"
 	"tarn/internal/engine/duckdb"
 	"tarn/internal/sql/ast"
 	"tarn/internal/sql/athena"
@@ -63,7 +63,7 @@ func (lake) Table(_ context.Context, name ast.Name) (*bind.Relation, error) {
 		return nil, fmt.Errorf("there is no table %s", r.Name)
 	}
 	query, err := parser.Query("", text, dialect)
-	r.View = &bind.View{Query: query, Rules: rulesOf(dialect), Database: r.Database}
+	r.View = &bind.View{Query: query, Rules: rulesOf(dialect), Catalog: lake{}}
 	return r, err
 }
 
@@ -128,7 +128,7 @@ func (r runner) rows(plan *bind.Plan, pruned bool) ([]string, error) {
 		return nil, err
 	}
 	defer result.Close()
-	batch, err := duck.Collect(r.Context(), result)
+	batch, err := data.Collect(r.Context(), result)
 	rows := datatest.Rows(batch)
 	for i, row := range rows {
 		rows[i] = row[1 : len(row)-1]

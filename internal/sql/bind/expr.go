@@ -102,7 +102,7 @@ func (s scope) once(at ast.Node, x expr.Expr, use func(expr.Expr) expr.Expr) exp
 	unusable := false
 	result := check(s.env.Let([]expr.Expr{x}, func(held []expr.Expr) (expr.Expr, error) {
 		body := use(held[0])
-		unusable = held[0].SQL != x.SQL && hasSubquery(body.SQL) // DuckDB takes no subquery in a lambda
+		unusable = held[0].SQL != x.SQL && expr.HasSubquery(body.SQL) // DuckDB takes no subquery in a lambda
 		return body, nil
 	})).at(at)
 	if unusable && x.Volatile {

@@ -4,13 +4,12 @@ import (
 	"cmp"
 	"encoding/hex"
 	"fmt"
-	"math"
 	"strconv"
 	"strings"
 
 	"tarn/internal/sql/ast"
 	"tarn/internal/sql/expr"
-	"tarn/internal/sql/types"
+	"tarn/internal/sql/lib/javanum"
 )
 
 // defaultName names an item that has no alias.
@@ -109,21 +108,7 @@ func (s scope) spellLiteral(l *ast.Literal) string {
 	if !isFloating {
 		return fmt.Sprint(x.Literal)
 	}
-	format, bits := byte('f'), 64
-	if size := math.Abs(v); size != 0 && (size < 1e-3 || size >= 1e7) {
-		format = 'E'
-	}
-	if x.Type.Kind == types.Float {
-		bits = 32
-	}
-	digits, exponent, scientific := strings.Cut(strconv.FormatFloat(v, format, -1, bits), "E")
-	if !strings.Contains(digits, ".") {
-		digits += ".0"
-	}
-	if power, _ := strconv.Atoi(exponent); scientific {
-		digits += "E" + strconv.Itoa(power)
-	}
-	return digits
+	return string(javanum.AppendFloat(nil, v, 8*x.Type.Stored().Kind.Width()))
 }
 
 func spellInterval(e *ast.Interval) string {

@@ -105,6 +105,8 @@ func (s scope) orderAndLimit(rows node, q *ast.Query, items []*item) node {
 		rank := s.defineOpaque(&ranked.bindings, "rank() OVER (ORDER BY "+keys+")", types.BigInt.Type())
 		ranked.windows = map[string][]string{rank.SQL: nil}
 		step.from, step.limit = &filter{ranked, predicate{Expr: expr.Expr{SQL: fmt.Sprint(rank.SQL, " <= ", step.reads)}}}, ""
+	} else if knowsLimit && taken == 0 {
+		step.reads = 1 // since a scan takes 0 for no limit
 	}
 	return step
 }
@@ -187,7 +189,7 @@ func (s scope) rowCount(e ast.Expr, clause string) expr.Expr {
 
 func (s scope) constant(e ast.Expr, clause string) expr.Expr {
 	x := s.topScope().in(clause).expr(e)
-	if x.Volatile || hasSubquery(x.SQL) {
+	if x.Volatile || expr.HasSubquery(x.SQL) {
 		fail(e, diag.New("%s takes a constant", clause))
 	}
 	return x

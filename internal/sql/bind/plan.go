@@ -33,10 +33,9 @@ type Relation struct {
 
 // View is a stored query, which keeps its own dialect.
 type View struct {
-	Query    *ast.Query
-	Rules    expr.Rules
-	Database string  // where its names are looked for
-	Catalog  Catalog // if set, it finds the names instead, as they were written
+	Query   *ast.Query
+	Rules   expr.Rules
+	Catalog Catalog // finds the names in Query
 }
 
 // Options say what a query's rows are for.

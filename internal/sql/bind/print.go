@@ -1,9 +1,10 @@
 package bind
 
 import (
-	"iter"
 	"strconv"
 	"strings"
+
+	"tarn/internal/sql/expr"
 )
 
 // usage is what a plan's result depends on.
@@ -15,7 +16,7 @@ type usage struct {
 
 // use marks all that an expression names.
 func (u *usage) use(sql string) {
-	for _, name := range generatedNames(sql) {
+	for _, name := range expr.GeneratedNames(sql) {
 		if u.used[name] {
 			continue
 		}
@@ -32,43 +33,6 @@ func (u *usage) useBindings(bindings []binding) {
 			u.use(b.sql)
 		}
 	}
-}
-
-// generatedNames yields the columns and subqueries in DuckDB's text, and where each begins.
-func generatedNames(sql string) iter.Seq2[int, string] {
-	return func(yield func(int, string) bool) {
-		for i := 0; i < len(sql); i++ {
-			if c := sql[i]; c == '\'' || c == '"' {
-				i += strings.IndexByte(sql[i+1:], c) + 1
-				continue
-			}
-			start := i
-			for i < len(sql) && isWordByte(sql[i]) {
-				i++
-			}
-			if i == start {
-				continue
-			}
-			word := sql[start:i]
-			if len(word) > 1 && (word[0] == 'c' || word[0] == 'q') && strings.Trim(word[1:], "0123456789") == "" && !yield(start, word) {
-				return
-			}
-			i--
-		}
-	}
-}
-
-func isWordByte(c byte) bool {
-	return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9' || c == '_'
-}
-
-func hasSubquery(sql string) bool {
-	for _, name := range generatedNames(sql) {
-		if name[0] == 'q' {
-			return true
-		}
-	}
-	return false
 }
 
 // printer writes a plan as one DuckDB query.
@@ -95,7 +59,7 @@ func (p *printer) write(texts ...string) {
 // expression writes text with its subqueries in place.
 func (p *printer) expression(sql string) {
 	done := 0
-	for at, name := range generatedNames(sql) {
+	for at, name := range expr.GeneratedNames(sql) {
 		if subquery := p.subqueries[name]; subquery != nil {
 			p.write(sql[done:at])
 			subquery.print(p)

@@ -40,7 +40,7 @@ type condition struct {
 const maxTest = 1 << 20
 
 func conditionOf(x expr.Expr) *condition {
-	if x.Volatile || len(x.SQL) > maxTest || hasSubquery(x.SQL) {
+	if x.Volatile || len(x.SQL) > maxTest || expr.HasSubquery(x.SQL) {
 		return nil
 	}
 	return &condition{test: x.SQL}
@@ -92,7 +92,7 @@ func (c *condition) rewrite(replace func(name string) string) *condition {
 	}
 	var test strings.Builder
 	done := 0
-	for at, name := range generatedNames(c.test) {
+	for at, name := range expr.GeneratedNames(c.test) {
 		if name[0] != 'c' {
 			continue
 		}

@@ -52,6 +52,7 @@ func TestScans(t *testing.T) {
 		{"SELECT a FROM t LIMIT 5 OFFSET 2", "t[0] all limit 7"},
 		{"WITH w AS (SELECT a + 1 AS x FROM t) SELECT * FROM w LIMIT 5", "t[0] all limit 5"},
 		{"SELECT 1 FROM (SELECT k FROM t LIMIT 5) WHERE k = 1", "t[2] all limit 5"},
+		{"SELECT a FROM t LIMIT 0", "t[0] all limit 1"},
 		{"SELECT a FROM t WHERE a > 0 LIMIT 5", "t[0] all"},
 		{"SELECT a FROM t ORDER BY a LIMIT 5", "t[0] all"},
 		{"SELECT DISTINCT a FROM t LIMIT 5", "t[0] all"},

@@ -232,6 +232,9 @@ func (s scope) unknownName(e ast.Expr, parts []string) expr.Expr {
 	if known != nil {
 		err = err.Try("the columns are %s", diag.List(known))
 	}
+	if id, ok := e.(*ast.Ident); ok && id.Quoted && s.env.Dialect() == ast.Athena && known != nil {
+		err = err.Try("a string takes single quotes; the columns are %s", diag.List(known))
+	}
 	fail(e, err.Suggest(name, known))
 	return expr.Expr{}
 }

@@ -194,7 +194,7 @@ func (s scope) aliased(it *item) expr.Expr {
 }
 
 func isColumn(x expr.Expr) bool {
-	for _, name := range generatedNames(x.SQL) {
+	for _, name := range expr.GeneratedNames(x.SQL) {
 		return name == x.SQL && name[0] == 'c'
 	}
 	return false

@@ -1,26 +1,10 @@
 package bind
 
 import (
-	"cmp"
-	"context"
-
 	"tarn/internal/data"
 	"tarn/internal/diag"
 	"tarn/internal/sql/ast"
 )
-
-// inDatabase is a catalog in which a bare name is in one database.
-type inDatabase struct {
-	Catalog
-	database string
-}
-
-func (c inDatabase) Table(ctx context.Context, name ast.Name) (*Relation, error) {
-	if len(name.Parts) == 1 && c.database != "" {
-		name.Parts = []string{c.database, name.Parts[0]}
-	}
-	return c.Catalog.Table(ctx, name)
-}
 
 // view binds a stored query by its own dialect's rules, and with no names of the query that reads it.
 func (s scope) view(at ast.Node, table *Relation) *relation {
@@ -54,9 +38,7 @@ func (s scope) viewQuery(table *Relation) (r *relation, err error) {
 	rules, catalog := s.env.Rules, s.names
 	defer func() { s.env.Rules, s.names = rules, catalog }()
 	s.env.Rules, s.names = table.View.Rules, table.View.Catalog
-	if s.names == nil {
-		s.names = inDatabase{s.catalog, cmp.Or(table.View.Database, table.Database)}
-	}
+
 	r = s.topScope().source(table.View.Query)
 	if len(table.Columns) == 0 {
 		return r, nil

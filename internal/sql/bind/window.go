@@ -20,7 +20,7 @@ type layers struct {
 
 func (s scope) addLayered(x expr.Expr) (expr.Expr, *project) {
 	l, depth := s.layers, 0
-	for _, name := range generatedNames(x.SQL) {
+	for _, name := range expr.GeneratedNames(x.SQL) {
 		depth = max(depth, l.depth[name])
 	}
 	if depth == len(l.steps) {

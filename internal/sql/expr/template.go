@@ -52,7 +52,7 @@ func (e *Env) hold(args []Expr, repeated func(i int) bool) holding {
 	}
 	for i, arg := range args {
 		// DuckDB allows no subquery in the body of a lambda.
-		if needed && (heavy(i) || arg.Literal == nil && !arg.isLambda && arg.hasSubquery()) {
+		if needed && (heavy(i) || arg.Literal == nil && !arg.isLambda && HasSubquery(arg.SQL)) {
 			h.args[i] = e.Variable(arg.Type)
 			h.variables, h.values = append(h.variables, h.args[i]), append(h.values, arg)
 		}

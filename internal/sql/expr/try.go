@@ -2,7 +2,6 @@ package expr
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 
 	"tarn/internal/diag"
@@ -10,16 +9,11 @@ import (
 )
 
 // tokens finds what matters in DuckDB's text, and skips what is quoted.
-var tokens = regexp.MustCompile(`'[^']*'|"[^"]*"|\berror\(|\bq\d+\b|[()]`)
-
-// hasSubquery reports whether x holds one of the names, q1 and so on, that the binder gives subqueries.
-func (x Expr) hasSubquery() bool {
-	return slices.ContainsFunc(tokens.FindAllString(x.SQL, -1), func(token string) bool { return token[0] == 'q' })
-}
+var tokens = regexp.MustCompile(`'[^']*'|"[^"]*"|\berror\(|[()]`)
 
 // Try gives null for the rows on which x fails.
 func (e *Env) Try(x Expr) (Expr, error) {
-	if x.Volatile || x.hasSubquery() {
+	if x.Volatile || HasSubquery(x.SQL) {
 		return Expr{}, diag.New("errors cannot be caught around a subquery, a random value or fail").Try("compute that in a subquery in FROM")
 	}
 	// Outside a lambda, DuckDB would compute what occurs twice in x ahead of its TRY.

@@ -14,17 +14,6 @@ import (
 	"tarn/internal/sql/types"
 )
 
-func textGroups() []expr.Group {
-	return []expr.Group{
-		{Topic: "Strings", Funcs: slices.Concat(stringFuncs(), substringFuncs(), searchFuncs(), wordFuncs())},
-		{Topic: "Regular expressions", Funcs: regexFuncs()},
-		{Topic: "Formatting", Funcs: formatFuncs()},
-		{Topic: "JSON", Funcs: jsonFuncs()},
-		{Topic: "URLs", Funcs: urlFuncs()},
-		{Topic: "Hashes and encodings", Funcs: slices.Concat(hashFuncs(), encodingFuncs(), cipherFuncs())},
-	}
-}
-
 func intOf(v int64) expr.Expr { return expr.Integer(v, types.Int.Type()) }
 
 func stringFuncs() []expr.Func {

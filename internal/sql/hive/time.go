@@ -1,22 +1,11 @@
 package hive
 
 import (
-	"slices"
-
 	"tarn/internal/sql/expr"
 	"tarn/internal/sql/lib/calendar"
 	"tarn/internal/sql/shared"
 	"tarn/internal/sql/types"
 )
-
-func timeGroups() []expr.Group {
-	return []expr.Group{
-		{Topic: "Dates and times", Funcs: slices.Concat(
-			currentTimeFuncs(), timeFieldFuncs(), calendarFuncs(), epochFuncs(), timeMakingFuncs(), timeTextFuncs(), zoneFuncs(),
-			withoutCoercion(timeSequenceFuncs()))},
-		{Topic: "Intervals", Funcs: slices.Concat(withoutCoercion(tryingOperators(slices.Concat(timeOperators(), intervalOperators()))), intervalMakingFuncs())},
-	}
-}
 
 func currentTimeFuncs() []expr.Func {
 	now := func(t types.Type) func(*expr.Call) (expr.Expr, error) {

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"tarn/internal/data"
+	"tarn/internal/duck/syntax"
 )
 
 // Kind is a type without its parameters.
@@ -163,6 +164,9 @@ func (t Type) Stored() data.Type {
 	}
 	return stored
 }
+
+// Duck spells the stored type for DuckDB.
+func (t Type) Duck() string { return syntax.Type(t.Stored()) }
 
 // StoredName is the name that field i is held under: its own, unless it has none or shares it.
 func (t Type) StoredName(i int) string {

@@ -71,7 +71,7 @@ func (t *stagedTable) statements() ([]string, error) {
 	case t.Table != nil && t.isOutput:
 		return nil, diag.Usage("%s cannot be staged for Hive to write, since it is in a database", diag.Quote(t.ID)).Try("write an S3DataNode, and add a CopyActivity")
 	case t.Table != nil:
-		return []string{fmt.Sprintf("CREATE TABLE %s USING parquet LOCATION %s", t.name, hiveString(t.folder))}, nil
+		return []string{fmt.Sprintf("CREATE TABLE %s USING parquet LOCATION %s", t.name, ast.InertHiveString(t.folder))}, nil
 	case t.Format.Columns == nil && !t.holdsItems():
 		return nil, diag.Usage("%s cannot be staged for Hive, since it has no columns", diag.Quote(t.ID)).Try("give it a dataFormat that lists them")
 	case t.Format.Kind == spec.Regex && t.isOutput:
@@ -102,14 +102,14 @@ func (t *stagedTable) statements() ([]string, error) {
 }
 
 func attributeAsColumn(column spec.Column, mustFit bool) string {
-	attribute := "item[" + hiveString(column.Name) + "]"
+	attribute := "item[" + ast.InertHiveString(column.Name) + "]"
 	var spellings []string
 	for _, kind := range []string{"s", "n", "bOOL", "S", "N", "BOOL"} {
 		spellings = append(spellings, fmt.Sprintf("get_json_object(%s, '$.%s')", attribute, kind))
 	}
 	value := fmt.Sprintf("CAST(coalesce(%s) AS %s)", strings.Join(spellings, ", "), column.Type)
 	if mustFit {
-		problem := hiveString("the attribute " + diag.Quote(column.Name) + " does not fit " + column.Type + ": ")
+		problem := ast.InertHiveString("the attribute " + diag.Quote(column.Name) + " does not fit " + column.Type + ": ")
 		value = fmt.Sprintf(`CASE WHEN %[1]s IS NULL AND lower(%[2]s) NOT LIKE '{"null%%' THEN raise_error(concat(%[3]s, %[2]s)) ELSE %[1]s END`, value, attribute, problem)
 	}
 	return value + " AS " + ast.Backticked(column.Name)
@@ -126,37 +126,32 @@ func (t *stagedTable) storage() string {
 	var rows string
 	switch f.Kind {
 	case spec.Regex:
-		rows = "ROW FORMAT SERDE 'org.apache.hadoop.hive.serde2.RegexSerDe' WITH SERDEPROPERTIES ('input.regex' = " + hiveString(f.Regex) + ")"
+		rows = "ROW FORMAT SERDE 'org.apache.hadoop.hive.serde2.RegexSerDe' WITH SERDEPROPERTIES ('input.regex' = " + ast.InertHiveString(f.Regex) + ")"
 	case spec.Delimited:
-		if rows = "ROW FORMAT DELIMITED FIELDS TERMINATED BY " + hiveString(cmp.Or(f.Delimiter, ",")); f.Escape != "" {
-			rows += " ESCAPED BY " + hiveString(f.Escape)
+		if rows = "ROW FORMAT DELIMITED FIELDS TERMINATED BY " + ast.InertHiveString(cmp.Or(f.Delimiter, ",")); f.Escape != "" {
+			rows += " ESCAPED BY " + ast.InertHiveString(f.Escape)
 		}
 	}
-	if rows += " STORED AS TEXTFILE LOCATION " + hiveString(location); t.Files.Gzip {
+	if rows += " STORED AS TEXTFILE LOCATION " + ast.InertHiveString(location); t.Files.Gzip {
 		rows += " TBLPROPERTIES ('write.compression' = 'gzip')"
 	}
 	return rows
 }
 
 func (t *stagedTable) dynamoDBStorage() string {
-	properties := "'dynamodb.table.name' = " + hiveString(t.DynamoDB.Table)
+	properties := "'dynamodb.table.name' = " + ast.InertHiveString(t.DynamoDB.Table)
 	if share := t.DynamoDB.WritePercent; share != "" {
-		properties += ", 'dynamodb.throughput.write.percent' = " + hiveString(share)
+		properties += ", 'dynamodb.throughput.write.percent' = " + ast.InertHiveString(share)
 	}
 	if t.DynamoDB.Region != "" {
-		properties += ", 'dynamodb.region' = " + hiveString(t.DynamoDB.Region)
+		properties += ", 'dynamodb.region' = " + ast.InertHiveString(t.DynamoDB.Region)
 	}
 	if !t.holdsItems() {
 		var pairs []string
 		for _, column := range t.Format.Columns {
 			pairs = append(pairs, column.Name+":"+column.Name)
 		}
-		properties += ", 'dynamodb.column.mapping' = " + hiveString(strings.Join(pairs, ","))
+		properties += ", 'dynamodb.column.mapping' = " + ast.InertHiveString(strings.Join(pairs, ","))
 	}
 	return fmt.Sprintf("STORED BY '%s' TBLPROPERTIES (%s)", dynamodb.HiveHandler, properties)
-}
-
-// hiveString also keeps ${…} from being taken for a variable.
-func hiveString(text string) string {
-	return "'" + strings.NewReplacer(`\`, `\\`, "'", `\'`, "${", `$\173`).Replace(text) + "'"
 }

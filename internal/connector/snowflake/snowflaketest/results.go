@@ -16,7 +16,6 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"tarn/internal/data"
-	"tarn/internal/duck"
 )
 
 // A result's first rows come with the answer, and the rest in chunks.
@@ -50,7 +49,7 @@ func (s *session) queryResult(ctx context.Context, query string) (object, error)
 		return nil, err
 	}
 	defer rows.Close()
-	batch, err := duck.Collect(ctx, rows)
+	batch, err := data.Collect(ctx, rows)
 	if err != nil {
 		return nil, err
 	}

@@ -68,21 +68,21 @@ func (r *request) adopt(t record) (def catalog.Table, err error) {
 	if def.Kind == catalog.View {
 		def.View = catalog.ViewText{SQL: t.text(11), Dialect: "hive"}
 		if database := given["view.catalogAndNamespace.part.1"]; database != "" && database != def.Database {
-			def.Properties["tarn.view.database"] = database
+			def.Properties[catalog.ViewDatabase] = database
 		}
 		return def, nil
 	}
-	provider := strings.ToLower(strings.Replace(given[providerKey], spark.AvroSource, "avro", 1))
+	provider := strings.ToLower(strings.Replace(given[catalog.Provider], spark.AvroSource, "avro", 1))
 	serDe, known := map[string]string{"parquet": catalog.ParquetSerDe, "orc": catalog.ORCSerDe, "avro": catalog.AvroSerDe, "json": catalog.JSONSerDe}[provider]
 	switch {
 	case known:
-		def.Storage, def.Properties[providerKey] = catalog.StoredBy(serDe, ""), provider
+		def.Storage, def.Properties[catalog.Provider] = catalog.StoredBy(serDe, ""), provider
 	case provider == "" || provider == "hive":
 		def.Storage = catalog.Storage{
 			SerDe: storage.child(7).text(2), InputFormat: storage.text(3), OutputFormat: storage.text(4), SerDeProperties: get[map[string]string](storage.child(7), 3),
 		}
 		if def.Storage.SerDe == catalog.LazySerDe {
-			def.Properties["tarn.quote"] = "" // to Hive, which writes it, quotes are text
+			def.Properties[catalog.Quote] = "" // to Hive, which writes it, quotes are text
 		}
 	default:
 		return def, diag.New("the catalog cannot hold a table of Spark's %s", provider).Try("save it as parquet, orc or json, or with STORED AS")

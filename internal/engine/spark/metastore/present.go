@@ -18,11 +18,8 @@ import (
 	"tarn/internal/table"
 )
 
-// The properties in which Spark keeps what Hive's own fields cannot say.
-const (
-	providerKey = "spark.sql.sources.provider"
-	schemaKey   = "spark.sql.sources.schema"
-)
+// schemaKey is the property in which Spark keeps what Hive's own columns cannot say.
+const schemaKey = "spark.sql.sources.schema"
 
 // present returns a table as Hive's Table.
 func (r *request) present(def catalog.Table) (record, error) {
@@ -41,13 +38,13 @@ func (r *request) present(def catalog.Table) (record, error) {
 		presented[10], presented[11] = def.View.SQL, def.View.SQL
 		maps.Copy(properties, map[string]string{
 			"view.catalogAndNamespace.numParts": "2", "view.catalogAndNamespace.part.0": "spark_catalog",
-			"view.catalogAndNamespace.part.1": cmp.Or(def.Properties["tarn.view.database"], def.Database),
+			"view.catalogAndNamespace.part.1": def.NamesIn(),
 		})
 	} else if provider, own, err := r.dataSource(def); err != nil {
 		return nil, fmt.Errorf("table %s: %w", def.Name, err)
-	} else if delete(properties, providerKey); provider != "" {
+	} else if delete(properties, catalog.Provider); provider != "" {
 		options, own["path"] = own, r.address(def.Storage.Location)
-		properties[providerKey], properties["spark.sql.partitionProvider"] = provider, "catalog"
+		properties[catalog.Provider], properties["spark.sql.partitionProvider"] = provider, "catalog"
 	}
 	fields, err := describe(def, properties)
 	if err != nil {
@@ -59,7 +56,7 @@ func (r *request) present(def catalog.Table) (record, error) {
 	}
 	if def.Kind != catalog.View {
 		serDe := def.Storage.SerDe
-		if properties[providerKey] == "json" { // Spark has no JSON SerDe, and looks for the class even when it has no use for it
+		if properties[catalog.Provider] == "json" { // Spark has no JSON SerDe, and looks for the class even when it has no use for it
 			serDe = catalog.LazySerDe
 		}
 		storage[2], storage[3], storage[4], storage.child(7)[2] = r.address(def.Storage.Location), def.Storage.InputFormat, def.Storage.OutputFormat, serDe
@@ -79,7 +76,7 @@ func describe(def catalog.Table, properties map[string]string) (fields []record,
 		if err != nil {
 			return nil, err
 		}
-		isAvro := properties[providerKey] == spark.AvroSource && i < len(def.Columns)
+		isAvro := properties[catalog.Provider] == spark.AvroSource && i < len(def.Columns)
 		if isAvro {
 			t = spark.InAvro(t)
 		}
@@ -89,19 +86,11 @@ func describe(def catalog.Table, properties map[string]string) (fields []record,
 			properties[schemaKey+".partCol."+strconv.Itoa(key)], properties[schemaKey+".numPartCols"] = column.Name, strconv.Itoa(key+1)
 		}
 		schema = append(schema, sparkField{Name: column.Name, Type: described, Nullable: true, Metadata: map[string]any{}})
-		fields = append(fields, record{1: strings.ToLower(column.Name), 2: withoutZones(t).String(), 3: column.Comment})
+		fields = append(fields, record{1: strings.ToLower(column.Name), 2: t.WithoutZones().String(), 3: column.Comment})
 	}
 	text, err := json.Marshal(sparkType{Name: "struct", Fields: schema})
 	properties[schemaKey] = string(text)
 	return fields, err
-}
-
-func withoutZones(t data.Type) data.Type {
-	t.Zoned, t.Fields = false, slices.Clone(t.Fields)
-	for i, f := range t.Fields {
-		t.Fields[i].Type = withoutZones(f.Type)
-	}
-	return t
 }
 
 // dataSource names the reader of Spark's own that a table needs, with its options, or "" if Hive's SerDe will do.
@@ -111,7 +100,7 @@ func (r *request) dataSource(def catalog.Table) (provider string, options map[st
 	if err != nil {
 		return "", nil, err
 	}
-	if options = map[string]string{}; def.Properties[providerKey] == "" {
+	if options = map[string]string{}; def.Properties[catalog.Provider] == "" {
 		options["partitionOverwriteMode"] = "dynamic" // as for any table of Hive's
 	}
 	output, plain := t.Output()
@@ -119,7 +108,7 @@ func (r *request) dataSource(def catalog.Table) (provider string, options map[st
 	case output.Format == dataset.Avro:
 		return spark.AvroSource, options, nil
 	case output.Format.IsTyped():
-		return def.Properties[providerKey], options, nil
+		return def.Properties[catalog.Provider], options, nil
 	case strings.HasSuffix(def.Storage.SerDe, "RegexSerDe") && def.Properties[catalog.HeaderLines] == "":
 		return "", nil, nil
 	case !plain || text != nil && text.HeaderLines > 1:

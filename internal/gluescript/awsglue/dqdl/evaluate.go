@@ -233,7 +233,7 @@ func matchingNames(rule *Rule, f *frame.Frame) (float64, error) {
 func (r *Result) Rows() (*frame.Frame, error) {
 	var verdicts []string
 	for _, outcome := range r.Outcomes {
-		verdicts = append(verdicts, "named_struct('rule', "+literal(outcome.Rule)+", 'ok', "+outcome.row+")")
+		verdicts = append(verdicts, "named_struct('rule', "+ast.HiveString(outcome.Rule)+", 'ok', "+outcome.row+")")
 	}
 	names := r.frame.Names()
 	f, err := selectSQL(r.frame, r.frame.Refs(), "array("+strings.Join(verdicts, ", ")+")")

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"tarn/internal/diag"
+	"tarn/internal/sql/ast"
 )
 
 // Rule is one of a ruleset.
@@ -181,13 +182,9 @@ func (p *parser) test() *test {
 	return t
 }
 
-func literal(text string) string {
-	return "'" + strings.NewReplacer(`\`, `\\`, "'", `\'`).Replace(text) + "'"
-}
-
 func (p *parser) value() string {
 	if text, ok := p.quoted(); ok {
-		return literal(text)
+		return ast.HiveString(text)
 	}
 	switch token := strings.ToUpper(p.peek()); {
 	case p.take(null) || p.take(whitespace) || p.take("true") || p.take("false"):
