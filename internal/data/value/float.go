@@ -59,22 +59,44 @@ func (n *plain) double() (float64, bool) {
 // number back, at its shortest or at as many digits as were written.
 func (n *number) float(size int) (float64, bool) {
 	f, ok := 0.0, len(n.digits) == 0
-	if !ok && size == 64 && len(n.digits) <= 19 {
-		v := smallNumber(n.digits)
-		quick := plain{plainValid, 0, int16(n.exponent), uint32(v / 1e16), uint32(v / 1e8 % 1e8), uint32(v % 1e8)}
-		f, ok = quick.double()
+	if !ok && size == 64 {
+		f, ok = quickDouble(n.digits, n.exponent)
 	}
 	if !ok {
-		var buf [64]byte
-		text := strconv.AppendInt(append(append(buf[:0], n.digits...), 'e'), int64(n.exponent), 10)
-		var err error
-		f, err = strconv.ParseFloat(string(text), size)
-		ok = err == nil && (n.isPrinted(f, -1, size) || n.isPrinted(f, len(n.digits)-1, size))
+		f, ok = n.nearest(size)
+		ok = ok && (n.isPrinted(f, -1, size) || n.isPrinted(f, len(n.digits)-1, size))
 	}
 	if n.negative {
 		f = -f
 	}
 	return f, ok
+}
+
+func quickDouble(digits []byte, exponent int) (float64, bool) {
+	if len(digits) > 19 {
+		return 0, false
+	}
+	v := smallNumber(digits)
+	quick := plain{plainValid, 0, int16(exponent), uint32(v / 1e16), uint32(v / 1e8 % 1e8), uint32(v % 1e8)}
+	return quick.double()
+}
+
+// nearest returns the float nearest to the number's magnitude, unless that is out of range. Large
+// numbers are often padded with zeros, and often lie midway between two doubles, where strconv is slow.
+func (n *number) nearest(size int) (float64, bool) {
+	digits := bytes.TrimRight(n.digits, "0")
+	exponent := n.exponent + len(n.digits) - len(digits)
+	if size == 64 {
+		if exponent >= 0 && len(digits)+exponent <= 19 {
+			return float64(smallNumber(digits) * powersOfTen[exponent]), true
+		}
+		if f, ok := quickDouble(digits, exponent); ok {
+			return f, true
+		}
+	}
+	var buf [64]byte
+	f, err := strconv.ParseFloat(string(strconv.AppendInt(append(append(buf[:0], digits...), 'e'), int64(exponent), 10)), size)
+	return f, err == nil
 }
 
 func (n *number) hasFraction() bool {
@@ -85,7 +107,10 @@ func (n *number) isPrinted(f float64, precision, size int) bool {
 	var buf [64]byte
 	printed := strconv.AppendFloat(buf[:0], f, 'e', precision, size)
 	end, exponent := cutExponent(printed)
-	digits := bytes.Replace(printed[:end], []byte("."), nil, 1)
+	digits := printed[:end]
+	if end > 1 { // the first digit moves onto the point
+		digits, printed[1] = digits[1:], printed[0]
+	}
 	return exponent == len(n.digits)+n.exponent-1 &&
 		bytes.Equal(bytes.TrimRight(digits, "0"), bytes.TrimRight(n.digits, "0"))
 }

@@ -66,13 +66,29 @@ func (k *kernels) run(out []byte, i int) int {
 	}
 	switch t.Kind {
 	case data.Double:
-		return doubles(k.plains, i, data.View[float64](out), k.nulls)
+		return k.doubles(i, data.View[float64](out))
 	case data.Decimal:
 		return decimals(k.plains, i, data.View[decimal128.Num](out), k.nulls, t)
 	case data.BigInt:
 		return integers(k.plains, i, data.View[int64](out), k.nulls, math.MaxInt64)
 	}
 	return integers(k.plains, i, data.View[int32](out), k.nulls, maxInteger(t.Kind))
+}
+
+// doubles also takes numbers that are not quite plain, such as 260540364668598600000.0, and spares them being observed.
+func (k *kernels) doubles(i int, out []float64) int {
+	for n := &k.observer.point; ; i++ {
+		if i = doubles(k.plains, i, out, k.nulls); i == len(out) || k.reading.Bare {
+			return i
+		}
+		ok := n.parse(k.fields.At(i), k.reading.mark) && !n.code && n.groups == 0
+		if ok {
+			out[i], ok = n.float(64)
+		}
+		if k.nulls[i] = false; !ok {
+			return i
+		}
+	}
 }
 
 // scanPlains returns a plain for each field, of which those from i on are set.

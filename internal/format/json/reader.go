@@ -29,7 +29,7 @@ type Options struct {
 }
 
 // defaultBlockBytes of text stay in cache along with their tree and their columns.
-const defaultBlockBytes = 128 << 10
+const defaultBlockBytes = 256 << 10
 
 // NewReader returns a Reader of JSON, in which each top-level object is a row.
 func NewReader(options Options) format.Reader { return &reader{options, defaultBlockBytes} }

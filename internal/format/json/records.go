@@ -98,7 +98,7 @@ func (r *spanReader) record(b *block, condemned map[int]flaw) {
 	start, nodes, slots := b.end, len(r.all), r.slots
 	end, seen := r.tokenize(start)
 	if reason, ok := condemned[start]; ok {
-		r.flaw = &reason
+		r.flaw = new(reason)
 	}
 	switch {
 	case r.isNearEnd(seen):

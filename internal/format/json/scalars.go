@@ -2,7 +2,6 @@ package json
 
 import (
 	"bytes"
-	"slices"
 
 	"tarn/internal/data"
 	"tarn/internal/data/value"
@@ -39,7 +38,7 @@ func (b *builder) typed(dst *data.Column, plan *format.Plan, n *node, slots []to
 		reading.NoCodes = plan.NoCodes
 	}
 	if kinds&^(takes&^kindEscaped|kindNull) != 0 ||
-		kinds&kindPlain != 0 && slices.ContainsFunc(slots, func(slot token) bool { return b.needsCare(plan, slot) }) {
+		kinds&kindPlain != 0 && b.anyNeedsCare(plan, slots) {
 		for _, slot := range slots {
 			b.typedOne(dst, plan, n, slot, takes, reading)
 		}
@@ -53,6 +52,16 @@ func (b *builder) typed(dst *data.Column, plan *format.Plan, n *node, slots []to
 	for _, failure := range parser.Parse(dst, reading, asFields(b.buf, slots), seen) {
 		b.refuse(plan, n, slots[failure.Index], failure.Outcome)
 	}
+}
+
+func (b *builder) anyNeedsCare(plan *format.Plan, slots []token) bool {
+	for _, slot := range slots {
+		isTidy := slot.kind == kindPlain && !plan.Declared && !isPadded(slot.text(b.buf)) // as nearly all dates are
+		if !isTidy && b.needsCare(plan, slot) {
+			return true
+		}
+	}
+	return false
 }
 
 // needsCare reports whether a slot holds a string that the column's usual reading could change.

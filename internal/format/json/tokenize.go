@@ -20,6 +20,7 @@ type tokenizer struct {
 	depth int
 	slots int // of columns, that the values in lists and maps will fill
 
+	shortcut        bool // usualFields can be used
 	hasTags, sawSet bool // of DynamoDB's JSON
 
 	fault fault // why it failed
@@ -38,7 +39,7 @@ type flaw struct {
 }
 
 func newTokenizer(plan *format.Plan, wishes *format.Wishes) *tokenizer {
-	return &tokenizer{tree: newTree(plan, wishes)}
+	return &tokenizer{tree: newTree(plan, wishes), shortcut: hasShortcut}
 }
 
 func (t *tokenizer) fail(n *node, at int, want want) int {
@@ -191,6 +192,9 @@ func (t *tokenizer) array(n *node, open int) int {
 func (t *tokenizer) object(n *node, open int) int {
 	buf, i := t.buf, open+1
 	for expected := &n.first; ; {
+		if t.shortcut && expected.field != nil {
+			i, expected = usualFields(buf, i, open, expected)
+		}
 		field := expected.field
 		if field != nil && expected.startsLike((*[glueHead]byte)(buf[i:])) &&
 			(len(expected.glue) <= glueHead || bytes.HasPrefix(buf[i:], expected.glue)) {
@@ -198,9 +202,10 @@ func (t *tokenizer) object(n *node, open int) int {
 		} else if field, i = t.unexpected(n, expected, i); field == nil {
 			return i
 		}
-		if last := len(field.tokens) - 1; last >= 0 && int(field.tokens[last].before) > open {
+		if field.lastObject == open {
 			t.spoil(n, i, repeatedKey(field.name))
 		}
+		field.lastObject = open
 		if i = t.value(field, i); i == failed {
 			return failed
 		}
@@ -297,8 +302,12 @@ type guess struct {
 	field        *node
 }
 
-// glueHead bytes are compared with no call.
-const glueHead = 16
+const (
+	// glueHead bytes are compared with no call.
+	glueHead = 16
+	// usualGlue bytes are loaded by usualFields, which takes no more.
+	usualGlue = 64
+)
 
 func (g *guess) startsLike(head *[glueHead]byte) bool {
 	first, second := binary.LittleEndian.Uint64(head[:]), binary.LittleEndian.Uint64(head[8:])
@@ -310,7 +319,7 @@ func (g *guess) set(field *node, glue []byte) {
 	if len(glue) > longest {
 		return
 	}
-	g.field, g.glue = field, append(g.glue[:0], glue...)
+	g.field, g.glue = field, append(slices.Grow(g.glue[:0], usualGlue), glue...)
 	for i := range g.words {
 		g.words[i], g.masks[i] = word(glue[:glueHead], 8*i), 1<<(8*max(len(glue)-8*i, 0))-1
 	}

@@ -55,6 +55,9 @@ func asFields(buf []byte, tokens []token) *value.Fields {
 }
 
 func kindsOf(tokens []token) (all kind) {
+	for ; len(tokens) >= 4; tokens = tokens[4:] {
+		all |= tokens[0].kind | tokens[1].kind | tokens[2].kind | tokens[3].kind
+	}
 	for i := range tokens {
 		all |= tokens[i].kind
 	}
@@ -65,7 +68,8 @@ func kindsOf(tokens []token) (all kind) {
 // take no room, so a block's tree is never much larger than its text.
 type node struct {
 	tokens      []token
-	first, next guess // of the first key in these values, and of the key after this one
+	lastObject  int   // where the one that gave the last token starts
+	next, first guess // of the key after this one, and of the first key in these values
 
 	parent  *node
 	name    string
@@ -240,7 +244,7 @@ func (t *tree) rewind(position, nodes int) {
 		for keep > 0 && n.tokens[keep-1].start() >= position {
 			keep--
 		}
-		n.tokens = n.tokens[:keep]
+		n.tokens, n.lastObject = n.tokens[:keep], 0
 		n.first.forgetIfDropped()
 		n.next.forgetIfDropped()
 	}
@@ -273,6 +277,6 @@ func (t *tree) empty() {
 		if cap(n.tokens) > 4*len(n.tokens)+ample {
 			n.tokens, n.aligned, n.chosen = nil, nil, nil
 		}
-		n.tokens = n.tokens[:0]
+		n.tokens, n.lastObject = n.tokens[:0], 0
 	}
 }
