@@ -171,6 +171,15 @@ func (s Schema) Names() []string {
 	return names
 }
 
+// Pick returns the fields at some indexes.
+func (s Schema) Pick(indexes []int) Schema {
+	picked := make(Schema, len(indexes))
+	for i, at := range indexes {
+		picked[i] = s[at]
+	}
+	return picked
+}
+
 // Equal reports whether s and other have the same names and types in the same order.
 func (s Schema) Equal(other Schema) bool {
 	return slices.EqualFunc(s, other, func(a, b Field) bool { return a.Name == b.Name && a.Type.Equal(b.Type) })

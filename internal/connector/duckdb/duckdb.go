@@ -6,7 +6,6 @@ import (
 	"net/url"
 	"path/filepath"
 	"strings"
-	"sync"
 
 	"tarn/internal/connector"
 	"tarn/internal/connector/sqldb"
@@ -76,28 +75,4 @@ func dial(ctx context.Context, path string, options connector.Options) (sqldb.Se
 			return nil, err
 		}
 	}
-}
-
-// loading has the session that holds each table's lock. Only this process can have the file open.
-var loading sync.Map
-
-type lockKey struct{ path, table string }
-
-func (s *session) TryLock(_ context.Context, key string) (bool, error) {
-	_, taken := loading.LoadOrStore(lockKey{s.path, key}, s)
-	return !taken, nil
-}
-
-func (s *session) Unlock(_ context.Context, key string) error {
-	loading.CompareAndDelete(lockKey{s.path, key}, s)
-	return nil
-}
-
-func (s *session) Close() error {
-	s.conn.Close()
-	s.db.Close()
-	for key := range loading.Range {
-		loading.CompareAndDelete(key, s)
-	}
-	return nil
 }

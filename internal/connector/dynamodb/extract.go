@@ -141,11 +141,9 @@ func sortedColumns(schema data.Schema, keys []string) data.Schema {
 func (s *snapshot) Schema() data.Schema { return s.schema }
 
 func (s *snapshot) Read(_ context.Context, columns []int, _ *connector.Bound) (data.Source, error) {
-	var wanted data.Schema
-	wishes := format.Wishes{Only: true}
-	for _, i := range columns {
-		wanted = append(wanted, s.schema[i])
-		wishes.Field(s.schema[i].Name)
+	wanted, wishes := s.schema.Pick(columns), format.Wishes{Only: true}
+	for _, field := range wanted {
+		wishes.Field(field.Name)
 	}
 	if s.source == nil {
 		return data.Held{Columns: wanted}, nil

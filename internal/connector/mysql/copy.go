@@ -148,7 +148,7 @@ func (b *bulk) loadData(ctx context.Context, rows io.Reader) error {
 	mysql.RegisterReaderHandler(name, func() io.Reader { return rows })
 	defer mysql.DeregisterReaderHandler(name)
 	var targets, conversions []string
-	charset := "binary" // which spares the server a call for every byte; it still checks the text that it stores
+	charset := "binary" // which is the quickest for the server to split; it still checks the text that it stores
 	for i, c := range b.table.Columns {
 		if nativeOf(c).recoded {
 			charset = "utf8mb4"

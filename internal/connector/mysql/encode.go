@@ -4,30 +4,17 @@ import (
 	"encoding/hex"
 	"strconv"
 
+	"tarn/internal/connector/sqldb"
 	"tarn/internal/data"
 	"tarn/internal/data/value"
 )
-
-// escapes holds what follows the backslash, for the bytes that LOAD DATA or a
-// literal would take for something else. Both read all of these.
-var escapes = [256]byte{0: '0', '\t': 't', '\n': 'n', '\r': 'r', '\\': '\\', '\'': '\''}
-
-func appendEscaped(dst, text []byte) []byte {
-	start := 0
-	for i, b := range text {
-		if escapes[b] != 0 {
-			dst, start = append(append(dst, text[start:i]...), '\\', escapes[b]), i+1
-		}
-	}
-	return append(dst, text[start:]...)
-}
 
 // printer returns how values of a type are spelled, as a field of LOAD DATA or between quotes. Bytes are in hex.
 func printer(t data.Type) value.Printer {
 	text := value.TextPrinter(t.Kind)
 	switch {
 	case t.Kind == data.String:
-		return func(dst []byte, c *data.Column, i int) []byte { return appendEscaped(dst, c.Bytes(i)) }
+		return func(dst []byte, c *data.Column, i int) []byte { return sqldb.AppendEscaped(dst, c.Bytes(i)) }
 	case t.Kind == data.Binary:
 		return func(dst []byte, c *data.Column, i int) []byte { return hex.AppendEncode(dst, c.Bytes(i)) }
 	case t.Kind == data.Boolean:
@@ -46,7 +33,7 @@ func printer(t data.Type) value.Printer {
 		var scratch []byte
 		return func(dst []byte, c *data.Column, i int) []byte {
 			scratch = text(scratch[:0], c, i)
-			return appendEscaped(dst, scratch)
+			return sqldb.AppendEscaped(dst, scratch)
 		}
 	}
 	return text

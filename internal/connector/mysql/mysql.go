@@ -53,6 +53,9 @@ func (s *server) newDialect() sqldb.Dialect {
 	d.Path = "SELECT '', DATABASE()"
 	d.Schemas = "SELECT schema_name FROM information_schema.schemata"
 	d.Tables = "SELECT table_name FROM information_schema.tables WHERE table_schema = {'schema'}"
+	d.Cascades = `SELECT table_name FROM information_schema.referential_constraints
+		WHERE unique_constraint_schema = {'schema'} AND referenced_table_name = {'table'} AND delete_rule IN ('CASCADE', 'SET NULL')
+		AND NOT (constraint_schema = {'schema'} AND table_name = {'table'})`
 	// A stage is no temporary table, since one statement cannot name that twice.
 	d.Create = "CREATE TABLE {table} ({columns}) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4"
 	d.CreateStage = d.Create
@@ -67,7 +70,9 @@ func (s *server) newDialect() sqldb.Dialect {
 
 func quoteName(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }
 
-func quoteText(text string) string { return string(appendEscaped([]byte("'"), []byte(text))) + "'" }
+func quoteText(text string) string {
+	return string(sqldb.AppendEscaped([]byte("'"), []byte(text))) + "'"
+}
 
 // index covers as much of the key as InnoDB allows. Without it an UPDATE scans the stage for each row of the table.
 func index(stage string, key []sqldb.Column) []string {

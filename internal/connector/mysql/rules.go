@@ -16,45 +16,33 @@ import (
 	"tarn/internal/diag"
 )
 
-// unless makes a rule of a test of one value.
-func unless(reason string, fits func(c *data.Column, row int) bool) sqldb.Rule {
-	return sqldb.Each(func(c *data.Column, row int) string {
-		if fits(c, row) {
-			return ""
-		}
-		return reason
-	})
-}
-
 func isYear(c *data.Column, bad func(int, string)) {
-	unless("is not a YEAR, which is 0 or from 1901 to 2155", func(c *data.Column, row int) bool {
+	sqldb.Unless("is not a YEAR, which is 0 or from 1901 to 2155", func(c *data.Column, row int) bool {
 		year := data.Values[int32](c)[row]
 		return year == 0 || 1901 <= year && year <= 2155
 	})(c, bad)
 }
 
 func fitsUnsigned(c *data.Column, bad func(int, string)) {
-	unless("is outside the column's range, 0 to 18446744073709551615", func(c *data.Column, row int) bool {
+	sqldb.Unless("is outside the column's range, 0 to 18446744073709551615", func(c *data.Column, row int) bool {
 		return data.Values[decimal128.Num](c)[row].HighBits() == 0
 	})(c, bad)
 }
 
 func notNegative(c *data.Column, bad func(int, string)) {
 	var text []byte
-	unless("is negative, and the column is UNSIGNED", func(c *data.Column, row int) bool {
+	sqldb.Unless("is negative, and the column is UNSIGNED", func(c *data.Column, row int) bool {
 		text = value.AppendText(text[:0], c, row)
 		return !bytes.HasPrefix(text, []byte("-"))
 	})(c, bad)
 }
 
 func noTrailingSpace(c *data.Column, bad func(int, string)) {
-	unless("ends in a space, which a CHAR column would drop", func(c *data.Column, row int) bool {
-		return !bytes.HasSuffix(c.Bytes(row), []byte(" "))
-	})(c, bad)
+	sqldb.UnlessText("ends in a space, which a CHAR column would drop", func(text []byte) bool { return !bytes.HasSuffix(text, []byte(" ")) })(c, bad)
 }
 
 func hasSize(size int) sqldb.Rule {
-	return unless(fmt.Sprintf("would be padded or cut: the column holds exactly %s", diag.Count(size, "byte")), func(c *data.Column, row int) bool {
+	return sqldb.Unless(fmt.Sprintf("would be padded or cut: the column holds exactly %s", diag.Count(size, "byte")), func(c *data.Column, row int) bool {
 		return len(c.Bytes(row)) == size
 	})
 }
@@ -64,11 +52,8 @@ func isDuration(fraction int) sqldb.Rule {
 	const longest = 838
 	form := regexp.MustCompile(fmt.Sprintf(`^-?(\d{1,3}):[0-5]\d(:[0-5]\d(\.\d{0,%d}0*)?)?$`, fraction))
 	reason := fmt.Sprintf("is not a time like 23:59:59, within %d hours and with at most %s after the second", longest, diag.Count(fraction, "digit"))
-	return unless(reason, func(c *data.Column, row int) bool {
-		if c.Type.Kind != data.String {
-			return true
-		}
-		parts := form.FindSubmatch(c.Bytes(row))
+	return sqldb.UnlessText(reason, func(text []byte) bool {
+		parts := form.FindSubmatch(text)
 		if parts == nil {
 			return false
 		}
@@ -92,7 +77,7 @@ func repertoire(charset string) []sqldb.Rule {
 	default:
 		return nil
 	}
-	return []sqldb.Rule{unless("has a character that the column's character set, "+charset+", lacks", func(c *data.Column, row int) bool {
+	return []sqldb.Rule{sqldb.Unless("has a character that the column's character set, "+charset+", lacks", func(c *data.Column, row int) bool {
 		return !bytes.ContainsFunc(c.Bytes(row), lacks)
 	})}
 }
@@ -114,11 +99,11 @@ func membership(d declared) []sqldb.Rule {
 		}, text))
 	}
 	if d.kind == "enum" {
-		return []sqldb.Rule{unless("is not one of the column's values: "+diag.List(members), func(c *data.Column, row int) bool {
+		return []sqldb.Rule{sqldb.Unless("is not one of the column's values: "+diag.List(members), func(c *data.Column, row int) bool {
 			return position(string(c.Bytes(row))) >= 0
 		})}
 	}
-	return []sqldb.Rule{unless("is not a list of the column's values, in their order: "+diag.List(members), func(c *data.Column, row int) bool {
+	return []sqldb.Rule{sqldb.Unless("is not a list of the column's values, in their order: "+diag.List(members), func(c *data.Column, row int) bool {
 		last := -1
 		for item := range strings.SplitSeq(string(c.Bytes(row)), ",") {
 			at := position(item)

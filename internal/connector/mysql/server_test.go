@@ -96,6 +96,7 @@ func TestServer(t *testing.T) {
 	t.Run("zero dates", func(t *testing.T) {
 		testZeroDates(t, func(parameters string) connector.Connector { return openURL(t, address+parameters) })
 	})
+	t.Run("replaced table", func(t *testing.T) { testReplacedTable(t, openURL(t, address), root) })
 	t.Run("TLS", func(t *testing.T) { testTLS(t, address, server().folder) })
 }
 

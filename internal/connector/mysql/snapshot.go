@@ -30,11 +30,13 @@ func (s *session) Snapshot(ctx context.Context, table sqldb.Table, _ connector.S
 	return fixed, nil
 }
 
+// begin leaves it to the first reading to fix the transaction's view. To a view from before
+// the table's lock, a table that was filled meanwhile and renamed into its place is empty.
 func (s *snapshot) begin(ctx context.Context) error {
 	table := s.dialect.Spell(s.table.Name)
 	for _, statement := range []string{
 		"SET TRANSACTION ISOLATION LEVEL REPEATABLE READ",
-		"START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY",
+		"START TRANSACTION READ ONLY",
 		"SELECT 1 FROM " + table + " LIMIT 0", // from here on the table cannot be altered
 	} {
 		if _, err := s.Exec(ctx, statement); err != nil {
@@ -75,11 +77,7 @@ func (s *snapshot) Read(ctx context.Context, columns []int, from *connector.Boun
 	if s.reading, err = s.open(ctx, s.dialect.Select(s.table, columns, from), false); err != nil {
 		return nil, err
 	}
-	schema := make(data.Schema, len(columns))
-	for i, at := range columns {
-		schema[i] = s.schema[at]
-	}
-	return s.result(s.reading, schema, s.table.Name.Table), nil
+	return s.result(s.reading, s.schema.Pick(columns), s.table.Name.Table), nil
 }
 
 func (s *snapshot) stopReading() {

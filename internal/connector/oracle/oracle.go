@@ -71,6 +71,8 @@ func (s *server) newDialect() sqldb.Dialect {
 	d.Schemas = "SELECT username FROM all_users"
 	d.Tables = "SELECT table_name FROM all_tables WHERE owner = {'schema'} UNION ALL SELECT view_name FROM all_views WHERE owner = {'schema'}"
 	d.AnyRow = "SELECT 1 FROM {table} WHERE ROWNUM = 1"
+	d.Cascades = "SELECT c.table_name FROM all_constraints c JOIN all_constraints p ON p.owner = c.r_owner AND p.constraint_name = c.r_constraint_name " +
+		"WHERE p.owner = {'schema'} AND p.table_name = {'table'} AND c.status = 'ENABLED' AND c.delete_rule IN ('CASCADE', 'SET NULL') AND NOT (c.owner = p.owner AND c.table_name = p.table_name)"
 	d.Begin = "SET TRANSACTION READ WRITE"
 	d.LockTable = "LOCK TABLE {table} IN SHARE ROW EXCLUSIVE MODE"
 	d.CreateAs = "CREATE TABLE {table} AS SELECT {values} FROM dual"

@@ -56,11 +56,9 @@ func maxCodeUnits(limit int) sqldb.Rule {
 // inCalendar refuses the days that Oracle skips between the Julian calendar and the Gregorian.
 func inCalendar(c *data.Column, bad func(int, string)) {
 	first, end := time.Date(1582, 10, 5, 0, 0, 0, 0, time.UTC), time.Date(1582, 10, 15, 0, 0, 0, 0, time.UTC)
-	sqldb.Each(func(c *data.Column, row int) string {
-		if t := sqldb.TimeOf(c, row); !t.Before(first) && t.Before(end) {
-			return "is in the ten days that Oracle's calendar leaves out"
-		}
-		return ""
+	sqldb.Unless("is in the ten days that Oracle's calendar leaves out", func(c *data.Column, row int) bool {
+		t := sqldb.TimeOf(c, row)
+		return t.Before(first) || !t.Before(end)
 	})(c, bad)
 }
 

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -53,7 +54,7 @@ func (s *snapshot) fix(ctx context.Context) error {
 	for attempt := 1; ; attempt++ {
 		err := s.begin(ctx, "SET TRANSACTION READ ONLY")
 		if err == nil {
-			_, err = sqldb.Texts(ctx, s.session, sqldb.Fill(s.dialect.AnyRow, "table", s.dialect.Spell(s.table.Name)))
+			_, err = s.dialect.Ask(ctx, s.session, s.dialect.AnyRow, s.table.Name)
 		}
 		if failure, ok := errors.AsType[*network.OracleError](err); !ok || failure.ErrCode != definitionChanged || attempt == attempts {
 			return err
@@ -79,8 +80,8 @@ func (s *snapshot) findTypes(ctx context.Context) error {
 		}
 	}
 	const perQuery = 200 // which may have 1,000 columns
-	for ; len(measured) > 0; measured = measured[min(perQuery, len(measured)):] {
-		if err := s.measure(ctx, measured[:min(perQuery, len(measured))]); err != nil {
+	for some := range slices.Chunk(measured, perQuery) {
+		if err := s.measure(ctx, some); err != nil {
 			return err
 		}
 	}
@@ -98,7 +99,7 @@ func (s *snapshot) measure(ctx context.Context, columns []int) error {
 	}
 	for i, at := range columns {
 		found := rows[0][3*i:]
-		s.schema[at].Type = holding(found[0], found[1], numberOr(found[2], 0), nativeOf(s.table.Columns[at]).form == asFlag)
+		s.schema[at].Type = holding(found[0], found[1], sqldb.IntOr(found[2], 0), nativeOf(s.table.Columns[at]).form == asFlag)
 	}
 	return nil
 }
@@ -128,18 +129,16 @@ func (s *snapshot) Schema() data.Schema { return s.schema }
 
 func (s *snapshot) Read(ctx context.Context, columns []int, from *connector.Bound) (_ data.Source, err error) {
 	s.stopReading()
-	schema := make(data.Schema, len(columns))
-	for i, at := range columns {
+	for _, at := range columns {
 		c := s.table.Columns[at]
 		if n := nativeOf(c); n.read == nil && !n.measured {
 			return nil, diag.New("tarn cannot read the type %s", c.SQL).At(diag.Place{File: s.table.Name.Table, Column: c.Name}).Try("leave it out with --map, or read a view that converts it")
 		}
-		schema[i] = s.schema[at]
 	}
 	if s.reading, err = s.conn.QueryContext(ctx, s.dialect.Select(s.table, columns, from)); err != nil {
 		return nil, explain(ctx, err)
 	}
-	return sqlrows.Result{Rows: s.reading, Columns: schema, Name: s.table.Name.Table}, nil
+	return sqlrows.Result{Rows: s.reading, Columns: s.schema.Pick(columns), Name: s.table.Name.Table}, nil
 }
 
 func (s *snapshot) stopReading() {

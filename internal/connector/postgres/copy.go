@@ -16,7 +16,7 @@ import (
 func (s *session) Copy(ctx context.Context, into sqldb.Bulk, rows data.Source) (sent, stored int64, err error) {
 	direct := !slices.ContainsFunc(into.Columns, func(c sqldb.Column) bool { return c.Native.(wire).via != "" })
 	if direct && !into.Fresh {
-		found, err := s.about(ctx, "SELECT 1 FROM pg_class WHERE oid = {table}::regclass AND (relkind = 'v' OR relhasrules OR row_security_active(oid))", into.Name)
+		found, err := s.dialect.Ask(ctx, s, "SELECT 1 FROM pg_class WHERE oid = {'qualified'}::regclass AND (relkind = 'v' OR relhasrules OR row_security_active(oid))", into.Name)
 		if direct = len(found) == 0; err != nil {
 			return 0, 0, err
 		}

@@ -149,3 +149,15 @@ func TestSecondConnectionOfALargeLoad(t *testing.T) {
 		})
 	}
 }
+
+func TestOverwriteThatWouldCascadeIsRefused(t *testing.T) {
+	db := start(t).open(t)
+	texttest.Run(t, db, `CREATE TABLE "it's" (v int PRIMARY KEY) PARTITION BY LIST (v); CREATE TABLE part PARTITION OF "it's" DEFAULT;
+		CREATE TABLE child (v int REFERENCES part ON DELETE CASCADE); INSERT INTO part VALUES (1); INSERT INTO child VALUES (1)`)
+	rows := texttest.Column(t, "int", "2")
+	if _, err := texttest.Load(t, db, "it's", connector.LoadOptions{Mode: connector.Overwrite}, rows); err == nil || !strings.Contains(err.Error(), "would also change") {
+		t.Errorf("got %v", err)
+	}
+	mustAppend(t, db, "it's", rows)
+	wantRows(t, db, "TABLE part UNION ALL TABLE child", "1", "2", "1")
+}

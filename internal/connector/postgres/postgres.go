@@ -46,6 +46,7 @@ func dialect() *sqldb.Dialect {
 	d.Path = "SELECT current_database(), unnest(current_schemas(false) || ''::name)"
 	d.Schemas = "SELECT nspname FROM pg_namespace"
 	d.Tables = "SELECT relname FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE nspname = {'schema'} AND relkind IN ('r', 'p', 'v', 'm', 'f')"
+	d.Cascades = cascading
 	d.Begin = "BEGIN ISOLATION LEVEL READ COMMITTED; " + mayIdle + "; " + preferLZ4
 	d.LockTable = "LOCK TABLE {table} IN SHARE ROW EXCLUSIVE MODE"
 	d.CreateStage = "CREATE TEMPORARY TABLE {table} ({columns}) ON COMMIT DROP"
@@ -55,6 +56,12 @@ func dialect() *sqldb.Dialect {
 	}
 	return &d
 }
+
+// cascading finds the tables that a DELETE from a table, or from its partitions and children, would change.
+const cascading = `WITH RECURSIVE cleared (id) AS (
+		SELECT {'qualified'}::regclass::oid UNION SELECT inhrelid FROM pg_inherits JOIN cleared ON inhparent = id)
+	SELECT DISTINCT conrelid::regclass::text FROM pg_constraint
+	WHERE contype = 'f' AND confdeltype IN ('c', 'n', 'd') AND confrelid IN (TABLE cleared) AND conrelid NOT IN (TABLE cleared) ORDER BY 1`
 
 // mayIdle lets a transaction wait for the other end of a copy.
 const mayIdle = "SET LOCAL idle_in_transaction_session_timeout = 0"

@@ -2,7 +2,6 @@ package postgres
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -41,8 +40,8 @@ func (s *snapshot) begin(ctx context.Context) error {
 		return err
 	}
 	// Ranges of pages are read without a scan of the rest since version 14.
-	rows, err := s.about(ctx, `SELECT pg_export_snapshot(), CASE WHEN relkind IN ('r', 'm') AND current_setting('server_version_num')::int >= 140000
-		THEN pg_relation_size(oid) / current_setting('block_size')::int ELSE 0 END FROM pg_class WHERE oid = {table}::regclass`, s.table.Name)
+	rows, err := s.dialect.Ask(ctx, s.session, `SELECT pg_export_snapshot(), CASE WHEN relkind IN ('r', 'm') AND current_setting('server_version_num')::int >= 140000
+		THEN pg_relation_size(oid) / current_setting('block_size')::int ELSE 0 END FROM pg_class WHERE oid = {'qualified'}::regclass`, s.table.Name)
 	if err != nil {
 		return err
 	}
@@ -50,15 +49,7 @@ func (s *snapshot) begin(ctx context.Context) error {
 	if s.pages, err = strconv.ParseInt(rows[0][1], 10, 64); err != nil {
 		return err
 	}
-	open := false
-	for _, c := range s.table.Columns {
-		field := data.Field{Name: c.Name}
-		if c.Type != nil {
-			field.Type = *c.Type
-		}
-		s.schema, open = append(s.schema, field), open || isOpenNumeric(c)
-	}
-	if open {
+	if s.schema = s.table.Schema(); slices.ContainsFunc(s.table.Columns, isOpenNumeric) {
 		_, err = s.Refine(ctx)
 	}
 	return err
@@ -78,7 +69,7 @@ const maxRestarts = 20
 // or a rewriting ALTER TABLE, which the first query might have waited for, the table is empty.
 // LOCK TABLE fixes no view. Where it is not allowed, a query takes the lock, and a view that is too old is given up.
 func (s *snapshot) beginLocked(ctx context.Context) error {
-	lockable, err := s.about(ctx, "SELECT 1 FROM pg_class WHERE oid = {table}::regclass AND relkind IN ('r', 'p', 'v') AND has_table_privilege(oid, 'SELECT')", s.table.Name)
+	lockable, err := s.dialect.Ask(ctx, s.session, "SELECT 1 FROM pg_class WHERE oid = {'qualified'}::regclass AND relkind IN ('r', 'p', 'v') AND has_table_privilege(oid, 'SELECT')", s.table.Name)
 	if err != nil {
 		return err
 	}
@@ -169,11 +160,7 @@ func (s *snapshot) Read(_ context.Context, columns []int, from *connector.Bound)
 	if s.readers == nil {
 		s.readers = newReaders(s)
 	}
-	r := &reading{snapshot: s, query: s.dialect.Select(s.table, columns, from)}
-	for _, i := range columns {
-		r.columns = append(r.columns, s.schema[i])
-	}
-	return r, nil
+	return &reading{snapshot: s, query: s.dialect.Select(s.table, columns, from), columns: s.schema.Pick(columns)}, nil
 }
 
 func (s *snapshot) Close() error {
@@ -185,70 +172,4 @@ func (s *snapshot) Close() error {
 	}
 	_, err := s.Exec(context.Background(), "ROLLBACK")
 	return err
-}
-
-// maxReaders bounds the load that an extraction puts on a server.
-const maxReaders = 8
-
-// readers are the connections that read a snapshot. If the server allows no more, the snapshot's own does.
-type readers struct {
-	of    *snapshot
-	idle  chan *session // nil stands for one that may be opened
-	count int           // of those, idle or not
-}
-
-func newReaders(of *snapshot) *readers {
-	r := &readers{of: of, idle: make(chan *session, maxReaders), count: min(max(of.threads, 1), maxReaders)}
-	for range r.count {
-		r.idle <- nil
-	}
-	return r
-}
-
-// take is called in the order of the splits, so that none waits for a connection that a later one holds.
-func (r *readers) take(ctx context.Context) (s *session, err error) {
-	for s == nil {
-		select {
-		case <-ctx.Done():
-			return nil, context.Cause(ctx)
-		case s = <-r.idle:
-		}
-		if s != nil && !s.conn.IsClosed() {
-			break
-		}
-		if s, err = r.open(ctx); ctx.Err() != nil {
-			r.idle <- s
-			return nil, context.Cause(ctx)
-		} else if err != nil && r.count == 1 {
-			s = r.of.session
-		} else if err != nil {
-			r.count--
-		}
-	}
-	return s, nil
-}
-
-func (r *readers) open(ctx context.Context) (*session, error) {
-	s, err := r.of.another(ctx)
-	if err != nil {
-		return nil, err
-	}
-	begin := beginReading + "; SET TRANSACTION SNAPSHOT " + s.dialect.Literal(r.of.exported) + "; " + mayIdle
-	// Behind an ALTER TABLE that is waiting for the snapshot's own lock, a reader would wait for ever.
-	begin += "; SET LOCAL lock_timeout = '250ms'; " + r.of.touch()
-	if r.of.pages > 0 { // a range is too short to repay compiling it, or starting workers for it
-		begin += "; SET LOCAL jit = off; SET LOCAL max_parallel_workers_per_gather = 0"
-	}
-	if _, err := s.Exec(ctx, begin); err != nil {
-		return nil, errors.Join(err, s.Close())
-	}
-	return s, nil
-}
-
-func (r *readers) close() {
-	for len(r.idle) > 0 {
-		if s := <-r.idle; s != nil && s != r.of.session {
-			_ = s.Close() // it has only read
-		}
-	}
 }

@@ -62,29 +62,13 @@ func textRows(columns int) format.Writer {
 func printerOf(c *data.Column) value.Printer {
 	switch c.Type.Kind {
 	case data.String:
-		return printEscaped
+		return func(dst []byte, c *data.Column, i int) []byte { return sqldb.AppendEscaped(dst, c.Bytes(i)) }
 	case data.Boolean:
 		return func(dst []byte, c *data.Column, i int) []byte { return append(dst, "ft"[min(c.Values[i], 1)]) }
 	case data.Date, data.Timestamp:
 		return printWithEra
 	}
 	return value.TextPrinter(c.Type.Kind)
-}
-
-func printEscaped(dst []byte, c *data.Column, i int) []byte {
-	for _, char := range c.Bytes(i) {
-		switch char {
-		case '\\', '\t':
-			dst = append(dst, '\\', char)
-		case '\n':
-			dst = append(dst, `\n`...)
-		case '\r':
-			dst = append(dst, `\r`...)
-		default:
-			dst = append(dst, char)
-		}
-	}
-	return dst
 }
 
 // printWithEra spells the year 0 as 1 BC, and so on back.

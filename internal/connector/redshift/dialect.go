@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -94,7 +93,7 @@ func (k kind) column() sqldb.Column {
 		form(data.String, c.SQL, "")
 		c.Rules = []sqldb.Rule{sqldb.MaxBytes(k.length), sqldb.NoNUL}
 		if k.name == "character" {
-			c.Read, c.SQL, c.Rules = "CAST({a} AS "+c.SQL+")", c.SQL[len("VAR"):], append(c.Rules, sqldb.Each(singleBytes))
+			c.Read, c.SQL, c.Rules = "CAST({a} AS "+c.SQL+")", c.SQL[len("VAR"):], append(c.Rules, sqldb.UnlessText("has a character of several bytes, which a CHAR column cannot hold", isASCII))
 		} else { // comparisons overlook spaces at the end
 			c.Distinct = "{a} <> {b} OR OCTET_LENGTH({a}) <> OCTET_LENGTH({b}) OR " + sqldb.OneIsNull
 			c.Exact = "({a} || '.')"
@@ -139,18 +138,13 @@ func (k kind) column() sqldb.Column {
 	return c
 }
 
-func singleBytes(c *data.Column, row int) string {
-	if slices.ContainsFunc(c.Bytes(row), func(b byte) bool { return b >= utf8.RuneSelf }) {
-		return "has a character of several bytes, which a CHAR column cannot hold"
-	}
-	return ""
+func isASCII(text []byte) bool {
+	return !slices.ContainsFunc(text, func(b byte) bool { return b >= utf8.RuneSelf })
 }
 
 func (s session) Describe(ctx context.Context, table sqldb.Name) (columns []sqldb.Column, err error) {
-	rows, err := sqldb.Texts(ctx, s, fmt.Sprintf(
-		"SELECT column_name, data_type, character_maximum_length, numeric_precision, numeric_scale, is_nullable, column_default FROM svv_columns "+
-			"WHERE table_catalog = %s AND table_schema = %s AND table_name = %s ORDER BY ordinal_position",
-		warehouse.Literal(table.Database), warehouse.Literal(table.Schema), warehouse.Literal(table.Table)))
+	rows, err := s.dialect.Ask(ctx, s, "SELECT column_name, data_type, character_maximum_length, numeric_precision, numeric_scale, is_nullable, column_default FROM svv_columns "+
+		"WHERE table_catalog = {'database'} AND table_schema = {'schema'} AND table_name = {'table'} ORDER BY ordinal_position", table)
 	for _, row := range rows {
 		c := describedKind(row[1], row[2], row[3], row[4]).column()
 		if row[5] == "NO" {
@@ -169,11 +163,7 @@ func (s session) Describe(ctx context.Context, table sqldb.Name) (columns []sqld
 
 // describedKind also knows the names that external tables have for types, and that views may lack sizes.
 func describedKind(name, length, precision, scale string) kind {
-	number := func(text string) int {
-		n, _ := strconv.Atoi(text) // null is 0
-		return n
-	}
-	k := kind{name, number(length), number(precision), number(scale)}
+	k := kind{name, sqldb.IntOr(length, 0), sqldb.IntOr(precision, 0), sqldb.IntOr(scale, 0)}
 	if own, ok := map[string]string{
 		"int": "integer", "float": "real", "double": "double precision", "decimal": "numeric", "timestamp": "timestamp without time zone",
 	}[name]; ok {

@@ -36,7 +36,7 @@ func (s session) Snapshot(ctx context.Context, table sqldb.Table, stage connecto
 		return nil, err
 	}
 	if _, batched := snap.link.(sqldb.Batcher); !batched {
-		_, err = sqldb.Texts(ctx, snap.session, "BEGIN; "+sqldb.Fill(s.dialect.AnyRow, "table", s.dialect.Spell(table.Name)))
+		_, err = s.dialect.Ask(ctx, snap.session, "BEGIN; "+s.dialect.AnyRow, table.Name)
 	}
 	if err == nil {
 		snap.folder, err = warehouse.OpenFolder(ctx, stage.Location, s.options)
@@ -47,12 +47,7 @@ func (s session) Snapshot(ctx context.Context, table sqldb.Table, stage connecto
 	return snap, nil
 }
 
-func (s *snapshot) Schema() (schema data.Schema) {
-	for _, c := range s.table.Columns {
-		schema = append(schema, data.Field{Name: c.Name, Type: *cmp.Or(c.Type, new(data.String.Type()))})
-	}
-	return schema
-}
+func (s *snapshot) Schema() data.Schema { return s.table.Schema() }
 
 func (s *snapshot) Read(ctx context.Context, columns []int, from *connector.Bound) (data.Source, error) {
 	// In the files the columns are numbered, since not every name is one that Parquet takes there.

@@ -151,11 +151,7 @@ func (k kind) column() sqldb.Column {
 
 // onlyNullText lets a column of text pass for one of timestamps if it has no values to tell its type by.
 func onlyNullText(c *data.Column, bad func(int, string)) {
-	for row := 0; c.Type.Kind == data.String && row < c.Len; row++ {
-		if !c.IsNull(row) {
-			bad(row, "is in a column that was read as text; give that a timestamp's type with --cast")
-		}
-	}
+	sqldb.UnlessText("is in a column that was read as text; give that a timestamp's type with --cast", func([]byte) bool { return false })(c, bad)
 }
 
 // Describe does not ask information_schema, which documents neither collations nor the digits of times.

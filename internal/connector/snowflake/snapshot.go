@@ -74,10 +74,7 @@ func (s *snapshot) Schema() data.Schema { return s.schema }
 
 func (s *snapshot) Read(ctx context.Context, columns []int, from *connector.Bound) (rows data.Source, err error) {
 	err = s.session.results(ctx, s.session.dialect.Select(s.table, columns, from), func(r *result) error {
-		r.schema, rows = nil, r
-		for _, i := range columns {
-			r.schema = append(r.schema, s.schema[i])
-		}
+		r.schema, rows = s.schema.Pick(columns), r
 		return nil
 	})
 	return rows, err

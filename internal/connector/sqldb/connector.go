@@ -2,12 +2,9 @@ package sqldb
 
 import (
 	"context"
-	"fmt"
-	"strconv"
 
 	"tarn/internal/connector"
 	"tarn/internal/data"
-	"tarn/internal/data/value"
 	"tarn/internal/diag"
 )
 
@@ -92,55 +89,4 @@ func (db *database) exec(ctx context.Context, statements ...string) error {
 		}
 	}
 	return nil
-}
-
-// Texts runs a query with a small result, and spells its values. Null is empty.
-func Texts(ctx context.Context, session Session, query string) (rows [][]string, err error) {
-	err = session.Query(ctx, query, func(result data.Source) error {
-		_, err := data.Transfer(ctx, result, data.Visitor(func(batch data.Batch) error {
-			for i := range batch.Rows {
-				row := make([]string, len(batch.Columns))
-				for j, c := range batch.Columns {
-					if !c.IsNull(i) {
-						row[j] = string(value.AppendText(nil, c, i))
-					}
-				}
-				rows = append(rows, row)
-			}
-			return nil
-		}), 1)
-		return err
-	})
-	return rows, err
-}
-
-func (db *database) row(ctx context.Context, query string) ([]string, error) {
-	rows, err := Texts(ctx, db.session, query)
-	if err != nil {
-		return nil, err
-	}
-	if len(rows) != 1 {
-		return nil, fmt.Errorf("%s gave %s where one is expected", db.Name, diag.Count(len(rows), "row"))
-	}
-	return rows[0], nil
-}
-
-func (db *database) numbers(ctx context.Context, query string) ([]int64, error) {
-	row, err := db.row(ctx, query)
-	if err != nil {
-		return nil, err
-	}
-	numbers := make([]int64, len(row))
-	for i, text := range row {
-		if numbers[i], err = number(text); err != nil {
-			return nil, err
-		}
-	}
-	return numbers, nil
-}
-
-// number reads a count, which some databases give as a decimal or a double.
-func number(text string) (int64, error) {
-	n, err := strconv.ParseFloat(text, 64)
-	return int64(n), err
 }

@@ -33,13 +33,14 @@ type Dialect struct {
 	// those that it cannot hold. Its Name and Type are filled in.
 	Column func(t data.Type) (Column, error)
 
-	// Queries.
+	// Queries, whose words are those of Ask.
 	Version   string // one text, such as "PostgreSQL 17.2"
 	Path      string // the database and schema of each place where a bare name is sought; new tables go in the first
 	Databases string // their names; if empty, only the connection's own can be named
-	Schemas   string // the names of those in {database}, a name, or {'database'}, a literal
+	Schemas   string // the names of those in {database}
 	Tables    string // the names of the tables and views in {'schema'} of that database
 	AnyRow    string // one row of {table}, if it has any
+	Cascades  string // the other tables that deleting the rows of {table} would change; may be empty
 
 	// Statements. Those that are empty by default may stay so.
 	Begin, Commit, Rollback string

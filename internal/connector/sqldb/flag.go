@@ -13,27 +13,25 @@ import (
 // It takes both, and their text. AppendFlag spells them.
 func (c *Column) TakeFlags(least, greatest int64) {
 	c.Takes = func(t data.Type) bool { return t.Kind == data.Boolean || t.Kind.IsInteger() || t.Kind == data.String }
-	text := Each(func(c *data.Column, row int) string {
-		if n, err := strconv.ParseInt(string(AppendFlag(nil, c, row)), 10, 64); err != nil || n < least || n > greatest {
-			return fmt.Sprintf("is not true, false or an integer from %d to %d", least, greatest)
-		}
-		return ""
-	})
-	c.Rules = append(c.Rules, Between(least, greatest), func(c *data.Column, bad func(int, string)) {
-		if c.Type.Kind == data.String {
-			text(c, bad)
-		}
-	})
+	c.Rules = append(c.Rules, Between(least, greatest), UnlessText(fmt.Sprintf("is not true, false or an integer from %d to %d", least, greatest), func(text []byte) bool {
+		n, err := strconv.ParseInt(string(asDigits(text)), 10, 64)
+		return err == nil && least <= n && n <= greatest
+	}))
 }
 
 // AppendFlag is a value.Printer that spells true and false as 1 and 0.
 func AppendFlag(dst []byte, c *data.Column, i int) []byte {
 	start := len(dst)
-	switch dst = value.AppendText(dst, c, i); {
-	case bytes.EqualFold(dst[start:], []byte("true")):
-		return append(dst[:start], '1')
-	case bytes.EqualFold(dst[start:], []byte("false")):
-		return append(dst[:start], '0')
+	dst = value.AppendText(dst, c, i)
+	return append(dst[:start], asDigits(dst[start:])...)
+}
+
+func asDigits(text []byte) []byte {
+	switch {
+	case bytes.EqualFold(text, []byte("true")):
+		return []byte("1")
+	case bytes.EqualFold(text, []byte("false")):
+		return []byte("0")
 	}
-	return dst
+	return text
 }

@@ -138,10 +138,7 @@ func (l *ledger) insert(kind, name string, value []byte) (steps []step) {
 
 // rows returns an entry for the bulk path.
 func (l *ledger) rows(kind, name string, value []byte) data.Held {
-	var held data.Held
-	for _, c := range l.Columns {
-		held.Columns = append(held.Columns, data.Field{Name: c.Name, Type: *c.Type})
-	}
+	held := data.Held{Columns: l.Schema()}
 	held.Batch = data.NewBatch(held.Columns)
 	for i, piece := range cut(value, l.db.Piece) {
 		c := held.Batch.Columns

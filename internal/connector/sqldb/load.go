@@ -72,15 +72,10 @@ func (db *database) begin(ctx context.Context, table string, options connector.L
 
 func (l *load) inspect(ctx context.Context) (err error) {
 	db := l.db
-	if guard, ok := db.session.(Guard); ok && l.at.exists {
-		if err := guard.Admit(ctx, l.at.Name, l.options.Mode); err != nil {
-			return err
-		}
-	}
-	if l.at.exists {
-		l.columns, err = db.session.Describe(ctx, l.at.Name)
-	} else {
+	if !l.at.exists {
 		err = db.checkName("table", l.at.Table)
+	} else if err = l.admit(ctx); err == nil {
+		l.columns, err = db.session.Describe(ctx, l.at.Name)
 	}
 	if err == nil && l.options.Mode == connector.SCD2 {
 		err = l.findHistory()
@@ -92,12 +87,30 @@ func (l *load) inspect(ctx context.Context) (err error) {
 		l.target.Columns = append(l.target.Columns, c.Column)
 	}
 	if l.at.exists && l.options.Mode == connector.ErrorIfExists {
-		rows, err := Texts(ctx, db.session, db.on(db.AnyRow, l.at.Name))
+		rows, err := db.Ask(ctx, db.session, db.AnyRow, l.at.Name)
 		if l.target.HasRows = len(rows) > 0; err != nil {
 			return err
 		}
 	}
 	l.target.Done, l.target.Bookmark, err = l.ledger.state(ctx, l.options.Token, l.options.Bookmark)
+	return err
+}
+
+// admit refuses a table whose change could not be undone, or would reach other tables.
+func (l *load) admit(ctx context.Context) error {
+	db := l.db
+	if guard, ok := db.session.(Guard); ok {
+		if err := guard.Admit(ctx, l.at.Name); err != nil {
+			return err
+		}
+	}
+	if l.options.Mode != connector.Overwrite || db.Cascades == "" {
+		return nil
+	}
+	others, err := db.names(ctx, db.Cascades, l.at.Name)
+	if err == nil && len(others) > 0 {
+		return diag.New("overwriting %s would also change %s, by the ON DELETE of a foreign key", diag.Quote(l.at.Table), diag.List(others)).Try("use --mode upsert")
+	}
 	return err
 }
 

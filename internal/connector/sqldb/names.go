@@ -141,12 +141,6 @@ func (db *database) look(ctx context.Context, at *place) (err error) {
 	return err
 }
 
-func (db *database) names(ctx context.Context, template string, in Name) ([]string, error) {
-	query := Fill(template, "database", db.Quote(in.Database), "'database'", db.Literal(in.Database), "'schema'", db.Literal(in.Schema))
-	rows, err := Texts(ctx, db.session, query)
-	return slices.Concat(rows...), err
-}
-
 // checkName refuses the name of something new that the database would refuse or cut.
 func (d *Dialect) checkName(what, name string) error {
 	switch {

@@ -53,6 +53,26 @@ func Each(test func(c *data.Column, row int) string) Rule {
 	}
 }
 
+// Unless makes a rule of a test that each value which is not null must pass.
+func Unless(reason string, fits func(c *data.Column, row int) bool) Rule {
+	return Each(func(c *data.Column, row int) string {
+		if fits(c, row) {
+			return ""
+		}
+		return reason
+	})
+}
+
+// UnlessText is Unless for text. It passes other kinds.
+func UnlessText(reason string, fits func(text []byte) bool) Rule {
+	rule := Unless(reason, func(c *data.Column, row int) bool { return fits(c.Bytes(row)) })
+	return func(c *data.Column, bad func(int, string)) {
+		if c.Type.Kind == data.String {
+			rule(c, bad)
+		}
+	}
+}
+
 // Within applies a rule to a value, or to all that lies at any depth within a nested one.
 func Within(rule Rule) Rule {
 	var within Rule

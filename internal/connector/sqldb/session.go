@@ -44,10 +44,10 @@ type Locker interface {
 	Unlock(ctx context.Context, key string) error
 }
 
-// Guard is a Session that knows of tables which some modes cannot change safely.
+// Guard is a Session that knows of tables which cannot be changed safely.
 type Guard interface {
 	// Admit refuses such a table, before anything is done to it.
-	Admit(ctx context.Context, table Name, mode connector.Mode) error
+	Admit(ctx context.Context, table Name) error
 }
 
 // Batcher is a Session that cannot hold a transaction open. Its Dialect is not Direct, and has an Assert.
@@ -63,6 +63,17 @@ type Name struct{ Database, Schema, Table string }
 type Table struct {
 	Name    Name
 	Columns []Column
+}
+
+// Schema has each column's Type, or text where that is nil.
+func (t Table) Schema() data.Schema {
+	schema := make(data.Schema, len(t.Columns))
+	for i, c := range t.Columns {
+		if schema[i].Name = c.Name; c.Type != nil {
+			schema[i].Type = *c.Type
+		}
+	}
+	return schema
 }
 
 // Column is a column that a table has, or is to be given.
