@@ -24,7 +24,7 @@ func (s *Server) prune(now time.Time) {
 		}
 	})
 	store, removed, met := s.options.Runs, map[string]int64{}, map[string]bool{}
-	list, _ := store.List() // what cannot be read stays
+	list, _ := s.index.List() // what cannot be read stays
 	for _, run := range list {
 		id, served := current[run.Name]
 		hasNewer := met[run.Name]

@@ -46,7 +46,8 @@ type Server struct {
 	interrupt context.CancelFunc
 	work      sync.WaitGroup
 
-	files    map[string]*file // only tick uses these two
+	files    map[string]*file // only tick uses these three
+	index    runs.Index
 	prunedAt time.Time
 
 	mu                sync.Mutex // guards every pipeline too
@@ -72,7 +73,7 @@ func Open(ctx context.Context, options Options) (*Server, error) {
 	if err := os.MkdirAll(options.State, 0o700); err != nil {
 		return nil, diag.New("cannot record the schedules: %w", err).Try("set TARN_HOME to a folder that you can write to")
 	}
-	s := &Server{options: options, files: map[string]*file{}, pipelines: map[string]*pipeline{}}
+	s := &Server{options: options, index: runs.Index{Store: options.Runs}, pipelines: map[string]*pipeline{}}
 	s.running, s.interrupt = context.WithCancel(context.WithoutCancel(ctx))
 	s.reload(ctx, options.Now())
 	s.takeFirstLooks(ctx)

@@ -268,6 +268,35 @@ func TestDataPipelineSchedules(t *testing.T) {
 	r.equal(r.runs("demand"))
 }
 
+func TestAFileThatIsSentAgainHasArrivedUnlessItsRowsWouldBeLoadedTwice(t *testing.T) {
+	server := storetest.FakeS3(t)
+	server.Setenv(t)
+	send := func() {
+		storetest.Fill(t, server.Store(t), "in", map[string]string{"a.done": "a.csv|1", "a.csv": "n\n1\n"})
+	}
+	send()
+	r := newRig(t, "2030-01-01 00:00:00", map[string]string{
+		"each.yaml":  "params: {file: }\ntrigger: {files: '" + server.URL("in/*") + "', param: file}\nsteps: [{shell: 'echo \"${file##*/}\" >> each'}]",
+		"batch.yaml": "trigger: " + server.URL("in/a.csv") + idle,
+	})
+	r.work.Wait()
+	r.each(func(p *pipeline) { // as a server recorded them before versions had times
+		for name, version := range p.state.Seen {
+			p.state.Seen[name] = strings.Join(strings.Fields(version)[:2], " ")
+		}
+	})
+	r.at("2030-01-01 00:01:00")
+	r.at("2030-01-01 00:02:00")
+	r.equal(r.lines("each"))
+
+	time.Sleep(time.Second) // S3's times are to the second
+	send()
+	r.at("2030-01-01 00:03:00")
+	r.at("2030-01-01 00:04:00")
+	r.equal(r.lines("each"), "a.done")
+	r.equal(r.runs("batch"), "01-01 00:04")
+}
+
 func TestOldRunsArePrunedButNotTheNewestNorOthers(t *testing.T) {
 	r := newRig(t, time.Now().UTC().Format(time.DateTime), map[string]string{"a.yaml": idle, "b.yaml": idle})
 	for _, name := range []string{"a", "b", "a", "b", "a"} {

@@ -6,10 +6,13 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
+	"tarn/internal/dataset"
 	"tarn/internal/definition/timetable"
 	"tarn/internal/diag"
+	"tarn/internal/store"
 )
 
 const (
@@ -70,7 +73,7 @@ func (p *pipeline) look(ctx context.Context, now time.Time) {
 		files, err := locations.Find(ctx, trigger.Files)
 		found := make(map[string]string, len(files))
 		for _, file := range files {
-			found[file.URL] = fmt.Sprint(file.Size, " ", file.ETag)
+			found[file.URL] = versionOf(file, trigger)
 		}
 		p.server.mu.Lock()
 		defer p.server.mu.Unlock()
@@ -81,6 +84,20 @@ func (p *pipeline) look(ctx context.Context, now time.Time) {
 			}
 		}
 	})
+}
+
+// versionOf has the time at which a file was sent, since one that signals a run may be the same each day.
+// It has none for data that is given to its run, which must not load the same rows again.
+func versionOf(file dataset.File, trigger *timetable.Trigger) string {
+	if trigger.Param != "" && file.Size > 0 && dataset.IsData(store.Base(file.Key)) {
+		return fmt.Sprint(file.Size, " ", file.ETag)
+	}
+	return fmt.Sprint(file.Size, " ", file.ETag, " ", file.Modified)
+}
+
+// isSameVersion compares times only if both have one.
+func isSameVersion(a, b string) bool {
+	return strings.HasPrefix(a+" ", b+" ") || strings.HasPrefix(b+" ", a+" ")
 }
 
 // arrive queues runs for the files that are new or changed, and that two looks found alike:
@@ -99,7 +116,9 @@ func (p *pipeline) arrive(trigger *timetable.Trigger, found map[string]string, n
 	for name, version := range found {
 		old, known := p.state.Seen[name]
 		switch {
-		case old != version && before[name] == version && (trigger.Param == "" || len(p.state.Queue)+len(arrived) < longestQueue):
+		case known && isSameVersion(old, version):
+			seen[name] = version
+		case before[name] == version && (trigger.Param == "" || len(p.state.Queue)+len(arrived) < longestQueue):
 			seen[name], arrived = version, append(arrived, name)
 		case known:
 			seen[name] = old

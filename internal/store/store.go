@@ -29,6 +29,8 @@ type Object struct {
 	Key  string
 	Size int64
 	ETag string // opaque; changes when the content does
+	// Modified is when it was last written, in seconds since 1970. On S3 that alone changes if the same content is sent again.
+	Modified int64
 }
 
 // Depth says how far below a folder a listing goes.

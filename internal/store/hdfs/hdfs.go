@@ -52,7 +52,8 @@ func statusOf(info fs.FileInfo) *hadoop.FileStatus { return info.Sys().(*hadoop.
 
 // objectOf tells versions apart by the file's number, which is new for each that is made and outlasts a rename.
 func objectOf(key string, info fs.FileInfo) store.Object {
-	return store.Object{Key: key, Size: info.Size(), ETag: fmt.Sprintf("%x-%x-%x", statusOf(info).GetFileId(), info.Size(), info.ModTime().UnixMilli())}
+	etag := fmt.Sprintf("%x-%x-%x", statusOf(info).GetFileId(), info.Size(), info.ModTime().UnixMilli())
+	return store.Object{Key: key, Size: info.Size(), ETag: etag, Modified: info.ModTime().Unix()}
 }
 
 // stat describes a file or a folder. The name node reports a path through a file as forbidden, and here it is missing.

@@ -93,7 +93,7 @@ func (s *Store) Delete(_ context.Context, obj store.Object, root string) error {
 }
 
 func objectOf(key string, info fs.FileInfo) store.Object {
-	return store.Object{Key: key, Size: info.Size(), ETag: etagOf(info)}
+	return store.Object{Key: key, Size: info.Size(), ETag: etagOf(info), Modified: info.ModTime().Unix()}
 }
 
 func etagOf(info fs.FileInfo) string {

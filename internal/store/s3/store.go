@@ -51,7 +51,7 @@ func (s *Store) Stat(ctx context.Context, key string) (store.Object, error) {
 	if err != nil {
 		return store.Object{}, s.fail(reading, key, err)
 	}
-	obj := store.Object{Key: key, Size: aws.ToInt64(head.ContentLength), ETag: unquote(head.ETag)}
+	obj := store.Object{Key: key, Size: aws.ToInt64(head.ContentLength), ETag: unquote(head.ETag), Modified: aws.ToTime(head.LastModified).Unix()}
 	if obj.Size == 0 {
 		if below, _ := s.firstKey(ctx, key+"/"); below != "" || isMarkerName(key) {
 			return store.Object{}, missing
@@ -97,7 +97,7 @@ func (s *Store) List(ctx context.Context, dir string, depth store.Depth) (store.
 		}
 		for _, item := range page.Contents {
 			key := decodeKey(item.Key, page.EncodingType)
-			found.Objects = append(found.Objects, store.Object{Key: key, Size: aws.ToInt64(item.Size), ETag: unquote(item.ETag)})
+			found.Objects = append(found.Objects, store.Object{Key: key, Size: aws.ToInt64(item.Size), ETag: unquote(item.ETag), Modified: aws.ToTime(item.LastModified).Unix()})
 		}
 		for _, folder := range page.CommonPrefixes {
 			found.Folders = append(found.Folders, strings.TrimSuffix(decodeKey(folder.Prefix, page.EncodingType), "/"))
