@@ -2,8 +2,10 @@
 package diag
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -90,6 +92,18 @@ func (e *Error) Error() string {
 }
 
 func (e *Error) Unwrap() error { return e.Cause }
+
+// InOrder joins problems in the order of their places, each once. With none it returns nil.
+func InOrder(problems []*Error) error {
+	sorted := slices.SortedStableFunc(slices.Values(problems), func(a, b *Error) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Char, b.Char), cmp.Compare(a.What, b.What))
+	})
+	var all []error
+	for _, problem := range slices.CompactFunc(sorted, func(a, b *Error) bool { return a.Error() == b.Error() }) {
+		all = append(all, problem)
+	}
+	return errors.Join(all...)
+}
 
 // IsUsage reports whether err is about a wrong option or argument.
 func IsUsage(err error) bool {

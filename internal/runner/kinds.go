@@ -64,7 +64,9 @@ func services(env task.Env) map[string]task.Service {
 
 // read tells the kind of a file from its content, and loads it.
 func read(path string, options definition.Options) (*definition.Definition, kind, error) {
-	if info, err := os.Stat(path); err == nil && info.Size() > largestFile {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return nil, kind{}, diag.Usage("this is a folder").In(path).Try("name a file in it, or run its pipelines on their schedules with tarn serve")
+	} else if err == nil && info.Size() > largestFile {
 		return nil, kind{}, diag.Usage("%w, which has at most %s", ErrNoWorkflow, diag.Count(largestFile, "byte")).In(path)
 	}
 	content, err := os.ReadFile(path)
@@ -76,6 +78,9 @@ func read(path string, options definition.Options) (*definition.Definition, kind
 			d, err := k.load(path, content, options)
 			return d, k, errors.Join(k.refuseOthersFlags(path, options), err)
 		}
+	}
+	if pipeline.IsSQLFile(path) {
+		return nil, kind{}, diag.Usage("%w", ErrNoWorkflow).In(path).Try("run SQL with tarn sql -f")
 	}
 	return nil, kind{}, diag.Usage("%w", ErrNoWorkflow).In(path).
 		Try("a pipeline has steps, a state machine StartAt and States, a template Resources, a Data Pipeline definition objects, and a script ends in .py")

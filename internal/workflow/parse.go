@@ -1,10 +1,10 @@
 package workflow
 
 import (
-	"cmp"
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 
 	"tarn/internal/diag"
 	"tarn/internal/workflow/tree"
@@ -31,23 +31,20 @@ func Parse(file string, text []byte) (*Machine, error) {
 			return
 		}
 		f.text("Version")
+		p.compiled = strings.HasPrefix(member(f.object, "StartAt"), HelperMark)
 		p.machine.timeout = seconds(f.number("TimeoutSeconds", atLeast(0), 0))
 		p.machine.root = f.branch()
 	})
 	p.checkVariables()
-	if len(p.problems) == 0 {
-		return p.machine, nil
+	if len(p.problems) > 0 {
+		return nil, diag.InOrder(p.problems)
 	}
-	slices.SortStableFunc(p.problems, func(a, b *diag.Error) int { return cmp.Or(cmp.Compare(a.Line, b.Line), a.Char-b.Char) })
-	problems := make([]error, len(p.problems))
-	for i, problem := range p.problems {
-		problems[i] = problem
-	}
-	return nil, errors.Join(problems...)
+	return p.machine, nil
 }
 
 type parser struct {
 	file        string
+	compiled    bool // from a graph, whose steps' names may be longer than AWS allows
 	machine     *Machine
 	level       *level
 	assignments []assignment
@@ -118,7 +115,7 @@ func (f *fields) branch() *branch {
 	for _, m := range states.Members {
 		if f.machine.Has(m.Key) {
 			f.report(m.At, "", "there is another state named %s", diag.Quote(m.Key))
-		} else if m.Key == "" || len([]rune(m.Key)) > longestName {
+		} else if m.Key == "" || len([]rune(m.Key)) > longestName && !f.compiled {
 			f.report(m.At, "", "a state's name must have 1 to %d characters", longestName)
 		}
 		l.states[m.Key] = &state{name: m.Key}

@@ -82,7 +82,7 @@ func Load(path string, content []byte, options definition.Options) (*definition.
 	if err != nil {
 		c.refuse(err)
 	}
-	if err := c.failure(); err != nil {
+	if err := diag.InOrder(c.problems); err != nil {
 		return nil, err
 	}
 	return &definition.Definition{
@@ -114,15 +114,4 @@ func (c *compiler) lack(id string, at diag.Place) {
 	} else if !slices.ContainsFunc(c.problems, func(p *diag.Error) bool { return p.What == what }) {
 		c.refuse(diag.Usage("%s", what).At(at).Try("give %s, or --values FILE", flag))
 	}
-}
-
-func (c *compiler) failure() error {
-	slices.SortFunc(c.problems, func(a, b *diag.Error) int {
-		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Char, b.Char), cmp.Compare(a.What, b.What))
-	})
-	var all []error
-	for _, problem := range slices.CompactFunc(c.problems, func(a, b *diag.Error) bool { return a.Error() == b.Error() }) {
-		all = append(all, problem)
-	}
-	return errors.Join(all...)
 }

@@ -155,7 +155,7 @@ func TestBadExpressions(t *testing.T) {
 		strings.Repeat("#{myList}", 11): "more than 1,000 values",
 	} {
 		_, err := Load("p.json", []byte(withArgument(expression)), options())
-		if err == nil || !strings.HasPrefix(err.Error(), "p.json, line 5, column 106: ") || !strings.Contains(err.Error(), want) {
+		if err == nil || !strings.HasPrefix(err.Error(), "p.json, line 5, column 88: ") || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", expression, err, want)
 		}
 	}
@@ -204,8 +204,8 @@ func TestParameters(t *testing.T) {
 	_, err := Load("p.json", []byte(text), o)
 	equal(t, strings.Split(fmt.Sprint(err), "\n"), []string{
 		`p.json: the definition has no parameter "myLis"; did you mean "myList"?`,
-		"p.json, line 2, column 126: the parameter myList has no value; give --param myList=VALUE, or --values FILE",
-		`p.json, line 5, column 43: the parameter myD takes one of "1", "4", and "2" is not`,
+		"p.json, line 2, column 108: the parameter myList has no value; give --param myList=VALUE, or --values FILE",
+		`p.json, line 5, column 36: the parameter myD takes one of "1", "4", and "2" is not`,
 	})
 	o.Params, o.Checking = map[string]string{"myD": "1"}, true
 	equal(t, load(t, text, o).Notes[0], "the parameter myList has no value, so what uses it is not checked; a run needs --param myList=VALUE")
@@ -230,22 +230,22 @@ func TestEveryProblemIsReported(t *testing.T) {
 ]}`), options())
 	equal(t, diag.IsUsage(err), true)
 	equal(t, strings.Split(fmt.Sprint(err), "\n"), []string{
-		`p.json, line 2, column 21: "HiveActivty" is not a type of object; did you mean "HiveActivity"?`,
-		`p.json, line 3, column 21: "B" is a PigActivity, which needs a Hadoop cluster and is not supported; do its work in a HiveActivity or a ShellCommandActivity`,
+		`p.json, line 2, column 13: "HiveActivty" is not a type of object; did you mean "HiveActivity"?`,
+		`p.json, line 3, column 13: "B" is a PigActivity, which needs a Hadoop cluster and is not supported; do its work in a HiveActivity or a ShellCommandActivity`,
 		`p.json, line 5, column 13: ShellCommandActivity has no field "dependOn"; did you mean "dependsOn"?`,
 		`p.json, line 6, column 10: no object has the id "Nod"; did you mean "Node"?`,
 		`p.json, line 7, column 11: output must refer to a data node, and "B" is not one`,
-		`p.json, line 8, column 19: attemptTimeout of "C": "5 ages" is not a period; write a number and minutes, hours, days, weeks, months or years`,
+		`p.json, line 8, column 1: attemptTimeout of "C": "5 ages" is not a period; write a number and minutes, hours, days, weeks, months or years`,
 		`p.json, line 9, column 1: the id "C" is taken by the object on line 4`,
 		`p.json, line 11, column 1: the CopyActivity "D" needs output`,
 		`p.json, line 12, column 1: steps wait for each other: E needs F needs E`,
-		`p.json, line 13, column 9: step of "E": "pig-script" needs a cluster, and is not supported; a step can be a Hive script, a shell script, spark-submit, a jar, DynamoDBExport or DynamoDBImport`,
+		`p.json, line 13, column 1: step of "E": "pig-script" needs a cluster, and is not supported; a step can be a Hive script, a shell script, spark-submit, a jar, DynamoDBExport or DynamoDBImport`,
 		`p.json, line 15, column 23: "G" is its own ancestor`,
 	})
 	broken := []byte("{\"objects\": [\n{\"id\": \"A\",}]}")
 	_, err = Load("p.json", broken, options())
 	equal(t, Is(broken), true)
-	equal(t, strings.HasPrefix(fmt.Sprint(err), "p.json, line 2, column 12: the file is not JSON"), true)
+	equal(t, strings.HasPrefix(fmt.Sprint(err), "p.json, line 2, column 12: this is not JSON"), true)
 }
 
 func TestOrderRetriesAndAlarms(t *testing.T) {
@@ -328,4 +328,22 @@ func TestCopyOptions(t *testing.T) {
 		equal(t, node.Format, want)
 	}
 	equal(t, fmt.Sprint(applyCopyOptions("CSV MAXERROR 5", &spec.Node{})), `the option "MAXERROR" is not supported`)
+}
+
+func TestLongIDsAreKeptWhole(t *testing.T) {
+	const activity, alarm = "CopyYesterdaysOrdersToTheReportingWarehouse", "TellTheDataPlatformTeamOnCall"
+	r, err := run(t, load(t, `{"objects": [
+{"id": "`+alarm+`", "type": "SnsAlarm", "topicArn": "arn", "message": "done"},
+{"id": "`+activity+`", "type": "ShellCommandActivity", "command": "ok", "onSuccess": {"ref": "`+alarm+`"}}
+]}`, options()))
+	equal(t, err, nil)
+	equal(t, r.events, []string{"0s " + activity, "0s " + alarm + " for " + activity + " finished done"})
+}
+
+func TestACopyOptionWithNoValueLeavesTheNextAlone(t *testing.T) {
+	for _, options := range []string{"STATUPDATE REMOVEQUOTES COMPUPDATE IGNOREHEADER 1", "statupdate off REMOVEQUOTES COMPUPDATE PRESET IGNOREHEADER AS 1 PARALLEL"} {
+		var node spec.Node
+		equal(t, applyCopyOptions(options, &node), nil)
+		equal(t, node.Format, spec.Format{Delimiter: "|", HeaderLines: 1})
+	}
 }

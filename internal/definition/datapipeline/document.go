@@ -1,14 +1,12 @@
 package datapipeline
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
-	"unicode/utf8"
 
 	"tarn/internal/diag"
+	"tarn/internal/workflow/tree"
 )
 
 // element is a JSON value with its place. A key may come twice, as Data Pipeline allows for lists.
@@ -59,67 +57,38 @@ func (e *element) items() []*element {
 // maxBytes is far above the 100 objects of 15 KB that AWS allows.
 const maxBytes = 16 << 20
 
-type documentReader struct {
-	content []byte
-	decoder *json.Decoder
-	offset  int
-	at      diag.Place // of offset
-}
-
 func readDocument(file string, content []byte) (*element, error) {
 	if len(content) > maxBytes {
 		return nil, diag.Usage("the file is larger than %d MB", maxBytes>>20).In(file)
 	}
-	content = bytes.TrimPrefix(content, []byte("\ufeff"))
-	r := &documentReader{content: content, decoder: json.NewDecoder(bytes.NewReader(content)), at: diag.Place{File: file, Line: 1, Char: 1}}
-	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(content, new(json.RawMessage))); ok {
-		return nil, diag.Usage("the file is not JSON: %v", syntax).At(r.advance(int(syntax.Offset) - 1))
+	document, err := tree.ParseDocument(content)
+	if problem, ok := errors.AsType[*diag.Error](err); ok {
+		return nil, problem.In(file)
 	}
-	r.decoder.UseNumber()
-	return r.value(), nil
+	return elementOf(document, diag.Place{File: file, Line: 1, Char: 1}), nil
 }
 
-func (r *documentReader) advance(offset int) diag.Place {
-	for ; r.offset < offset; r.offset++ {
-		if c := r.content[r.offset]; c == '\n' {
-			r.at.Line, r.at.Char = r.at.Line+1, 1
-		} else if utf8.RuneStart(c) {
-			r.at.Char++
-		}
-	}
-	return r.at
-}
-
-// token cannot fail, since the content has been validated.
-func (r *documentReader) token() (json.Token, diag.Place) {
-	rest := bytes.TrimLeft(r.content[r.decoder.InputOffset():], " \t\r\n,:")
-	token, _ := r.decoder.Token()
-	return token, r.advance(len(r.content) - len(rest))
-}
-
-func (r *documentReader) value() *element {
-	token, at := r.token()
-	switch token := token.(type) {
+// elementOf takes the place of the value's key, which stands for any that has none of its own.
+func elementOf(value any, at diag.Place) *element {
+	e := &element{at: at}
+	switch v := value.(type) {
 	case nil:
-		return &element{at: at, kind: nullElement}
-	case json.Number:
-		return &element{at: at, kind: numberElement, text: token.String()}
-	case json.Delim:
-		e := &element{at: at, kind: arrayElement}
-		if token == '{' {
-			e.kind = objectElement
+		e.kind = nullElement
+	case tree.Number:
+		e.kind, e.text = numberElement, string(v)
+	case []any:
+		e.kind = arrayElement
+		for _, item := range v {
+			e.members = append(e.members, elementOf(item, at))
 		}
-		for r.decoder.More() {
-			var key string
-			if e.kind == objectElement {
-				name, _ := r.token()
-				key = fmt.Sprint(name)
-			}
-			member := r.value()
-			member.key, e.members = key, append(e.members, member)
+	case *tree.Object:
+		e.kind, e.at = objectElement, v.At.In(at.File)
+		for _, m := range v.Members {
+			member := elementOf(m.Value, m.At.In(at.File))
+			member.key, e.members = m.Key, append(e.members, member)
 		}
-		r.token()
-		return e
+	default:
+		e.text = fmt.Sprint(v)
 	}
-	return &element{at: at, text: fmt.Sprint(token)}
+	return e
 }

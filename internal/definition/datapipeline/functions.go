@@ -103,7 +103,7 @@ func makeDateTime(arguments []value) (_ value, err error) {
 func format(t dateTime, pattern value) (value, error) {
 	compiled, err := timepattern.CompileJoda(textOf(pattern), int64(t.local().Year()))
 	if err != nil {
-		return nil, fmt.Errorf("the pattern %s: %w", diag.Quote(textOf(pattern)), err)
+		return nil, err
 	}
 	return string(compiled.Append(nil, t.instant, t.zone)), nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -80,8 +81,12 @@ func applyCopyOptions(options string, node *spec.Node) error {
 			if pattern := strings.ToUpper(next()); pattern != "AUTO" && pattern != "YYYY-MM-DD" && pattern != "YYYY-MM-DD HH:MI:SS" {
 				return errors.New(option + " is only supported as 'auto'")
 			}
-		case "COMPUPDATE", "STATUPDATE", "PARALLEL", "REGION", "READRATIO", "COMPROWS":
+		case "REGION", "READRATIO", "COMPROWS":
 			next() // they change no data
+		case "COMPUPDATE", "STATUPDATE", "PARALLEL": // nor do these, whose values may be left out
+			if len(words) > 0 && slices.Contains([]string{"ON", "OFF", "TRUE", "FALSE", "PRESET"}, strings.ToUpper(words[0])) {
+				next()
+			}
 		case "FORMAT", "EMPTYASNULL", "IGNOREBLANKLINES", "ALLOWOVERWRITE":
 		default:
 			return errors.New("the option " + diag.Quote(option) + " is not supported")

@@ -88,7 +88,7 @@ func (c *compiler) timing(activities []scope) timetable.Timing {
 		}
 		v := schedule.intervals(isSeries)
 		t.Schedule, spellings[fmt.Sprint(v, v.occurrences, v.end.instant)] = v, true
-		if err := quiet.failure(); err != nil {
+		if err := diag.InOrder(quiet.problems); err != nil {
 			t.Problem = err
 		}
 	}

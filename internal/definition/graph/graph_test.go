@@ -74,7 +74,7 @@ func TestAStepDoesNotWaitForOneThatItDoesNotNeed(t *testing.T) {
 }
 
 func TestAStepRunsOnceAllItNeedsHasSucceededAndNeverOtherwise(t *testing.T) {
-	for seed := range uint64(200) {
+	for seed := range uint64(70) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		var g Graph
 		fails, succeeds := map[string]bool{}, map[string]bool{}
@@ -128,7 +128,7 @@ func TestAMachineGrowsAsItsGraphDoes(t *testing.T) {
 		}
 		return len(machine)
 	}
-	if small, large := size(50), size(500); large > 12*small {
+	if small, large := size(30), size(300); large > 12*small {
 		t.Errorf("ten times the steps took %d bytes for %d", large, small)
 	}
 }

@@ -17,8 +17,9 @@ import (
 type decoder struct {
 	file     string
 	values   *values
-	problems []error
+	problems []*diag.Error
 	nodes    int
+	unfilled int      // the values whose ${…} stands for nothing
 	unset    []string // the parameters that a listing has no values for
 }
 
@@ -34,7 +35,18 @@ func (d *decoder) place(at located) diag.Place {
 	return diag.Place{File: d.file, Line: int64(at.line), Char: at.char}
 }
 
-func at(node *yaml.Node) located { return located{node.Line, node.Column} }
+func at(node *yaml.Node) located { return located{line: node.Line, char: node.Column} }
+
+// withoutAliases puts in the place of each alias the node that it names.
+func withoutAliases(node *yaml.Node) *yaml.Node {
+	if node.Kind == yaml.AliasNode {
+		return node.Alias // which has had its turn
+	}
+	for i, child := range node.Content {
+		node.Content[i] = withoutAliases(child)
+	}
+	return node
+}
 
 // key is a field as the file has it.
 type key struct {
@@ -70,9 +82,7 @@ func (d *decoder) decode(node *yaml.Node, into reflect.Value, k key) {
 	if d.nodes++; d.nodes == maxNodes {
 		d.fail(at(node), diag.New("the file has more than the limit of %s", diag.Count(maxNodes, "value")))
 	}
-	if node.Kind == yaml.AliasNode {
-		node = node.Alias
-	}
+
 	switch kind := into.Kind(); {
 	case d.nodes >= maxNodes, node.Tag == "!!null" && k.name != "null":
 	case kind == reflect.Pointer:
@@ -104,7 +114,7 @@ func (d *decoder) decode(node *yaml.Node, into reflect.Value, k key) {
 func (d *decoder) mapping(node *yaml.Node, into reflect.Value, k key) {
 	keys, given := keysOf(into.Type()), map[string]bool{}
 	if place, ok := into.Addr().Interface().(interface{ locate(located) }); ok {
-		place.locate(at(node))
+		defer func(before int) { place.locate(located{node.Line, node.Column, d.unfilled > before}) }(d.unfilled)
 	}
 	var names []string
 	for _, known := range keys {
@@ -181,6 +191,7 @@ func (d *decoder) scalar(node *yaml.Node, into reflect.Value, k key) {
 		var problem *diag.Error
 		if text, problem = d.values.fill(text); problem != nil {
 			d.fail(at(node), problem)
+			d.unfilled++
 			return
 		}
 	}

@@ -86,4 +86,7 @@ type runStep struct {
 type command []string
 
 // located is where a mapping is in the file.
-type located struct{ line, char int }
+type located struct {
+	line, char int
+	unfilled   bool // it lacks a value, so more may seem wrong with it than is
+}

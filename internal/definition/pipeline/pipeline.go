@@ -39,7 +39,7 @@ func Load(path string, content []byte, options definition.Options) (*definition.
 	if len(options.Input) > 0 {
 		return nil, diag.Usage("a pipeline takes no --input").In(path).Try("use --param name=value")
 	}
-	root, d := document.Content[0], &decoder{file: path}
+	root, d := withoutAliases(document.Content[0]), &decoder{file: path}
 	d.takeValues(root, options)
 	var f file
 	d.decode(root, reflect.ValueOf(&f).Elem(), key{name: "a pipeline"})
@@ -49,7 +49,7 @@ func Load(path string, content []byte, options definition.Options) (*definition.
 	name, timing := cmp.Or(f.Name, strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))), d.timing(&f, root)
 	if d.unset != nil { // its steps cannot be checked until those are given
 		timing.Problem = d.unsetProblem(timing)
-		return &definition.Definition{Name: name, Defaults: f.Params, Timing: timing}, errors.Join(d.problems...)
+		return &definition.Definition{Name: name, Defaults: f.Params, Timing: timing}, diag.InOrder(d.problems)
 	}
 	c := &compiler{decoder: d, backfill: options.Backfill, name: name}
 	g := graph.Graph{Steps: c.steps(f.Steps)}
@@ -59,7 +59,10 @@ func Load(path string, content []byte, options definition.Options) (*definition.
 		d.fail(at(root), diag.New("there are no steps"))
 	}
 	machine, err := g.Machine()
-	if err := errors.Join(append(d.problems, err)...); err != nil {
+	if problem, ok := errors.AsType[*diag.Error](err); ok {
+		d.problems = append(d.problems, problem)
+	}
+	if err := cmp.Or(diag.InOrder(d.problems), err); err != nil {
 		return nil, err
 	}
 	return &definition.Definition{
@@ -89,8 +92,8 @@ func (d *decoder) takeValues(root *yaml.Node, options definition.Options) {
 		d.fail(at(name), diag.New("%s is not a time zone", diag.Quote(name.Value)).Try("name one such as Europe/Lisbon"))
 	}
 	d.values = &values{params: map[string]string{}, date: options.Date.In(zone), spellDate: options.SpellDate}
-	if day := options.Date.UTC(); options.Backfill {
-		d.values.date = time.Date(day.Year(), day.Month(), day.Day(), 0, 0, 0, 0, zone)
+	if options.Backfill {
+		d.values.date = onDay(options.Date.UTC(), time.Date(2000, 1, 1, 0, 0, 0, 0, zone))
 	}
 	declared := member(root, "params")
 	for pair := range slices.Chunk(declared.Content, 2) {

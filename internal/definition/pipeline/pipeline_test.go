@@ -1,11 +1,13 @@
 package pipeline
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
 
 	"tarn/internal/definition"
+	"tarn/internal/job/copyjob"
 )
 
 func TestValues(t *testing.T) {
@@ -54,17 +56,19 @@ steps:
     emr: {steps: [{name: x}]}
   - id: c
     sql: SELECT '${nope}'
+  - copy: {from: x, to: "o/${typo}"}
 `), definition.Options{Params: map[string]string{"dya": "1"}})
 	want := []string{
-		`line 3, column 10: the parameter "day" has no default`,
-		`line 3, column 9: a value is given for "dya", which is not a parameter; did you mean "day"?`,
 		`line 2, column 1: "shedule" is not a key of a pipeline; did you mean "schedule"?`,
+		`line 3, column 9: a value is given for "dya", which is not a parameter; did you mean "day"?`,
+		`line 3, column 10: the parameter "day" has no default`,
+		`line 5, column 5: --mode "sideways" is not supported`,
 		`line 6, column 28: "partiton-by" is not a key of copy; did you mean "partition-by"?`,
 		`line 7, column 20: delay takes a duration`,
-		`line 5, column 5: --mode "sideways" is not supported`,
+		`line 8, column 5: steps wait for each other: b needs c needs b`,
 		`line 10, column 19: a step of emr is exactly one of command, jar and spark`,
 		`line 11, column 5: "nope" is not a parameter`,
-		`line 8, column 5: steps wait for each other: b needs c needs b`,
+		`line 13, column 25: "typo" is not a parameter`,
 	}
 	got := strings.Split(err.Error(), "\n")
 	for i, line := range got {
@@ -83,6 +87,36 @@ steps: [{id: a, sql: SELECT 1}]`), definition.Options{})
 		}
 		if machine := string(loaded.Machine); strings.Contains(machine, "MessageGroupId") != want || strings.Contains(machine, "MessageDeduplicationId") != want {
 			t.Errorf("%s: %s", topic, machine)
+		}
+	}
+}
+
+// copyOf returns the options of a pipeline's first step.
+func copyOf(t *testing.T, text string, options definition.Options) copyjob.Options {
+	t.Helper()
+	loaded, err := Load("p.yaml", []byte(text), options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return loaded.Graph.Steps[0].Parameters.(copyjob.Options)
+}
+
+func TestAnAliasIsItsValueEverywhere(t *testing.T) {
+	o := copyOf(t, `params: {lake: &l "s3://lake", archive: *l, zone: &z Asia/Tokyo, column: &c id}
+timezone: *z
+steps: [copy: {from: *l, to: "${archive}/${run_date:HH}", rename: {key: *c}}]`, definition.Options{Date: time.Unix(0, 0)})
+	if got, want := fmt.Sprint(o.From, " ", o.To, " ", o.Rename), "s3://lake s3://lake/09 [`key`=id]"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestADayWithNoMidnightIsStillThatDay(t *testing.T) {
+	const text = `timezone: America/Santiago
+steps: [copy: {from: "${run_date}", to: "${run_date-1d}"}]`
+	for day, want := range map[int]string{8: "2024-09-08 2024-09-07", 9: "2024-09-09 2024-09-08"} {
+		o := copyOf(t, text, definition.Options{Date: time.Date(2024, 9, day, 0, 0, 0, 0, time.UTC), Backfill: true})
+		if got := o.From + " " + o.To; got != want {
+			t.Errorf("got %s, want %s", got, want)
 		}
 	}
 }

@@ -117,7 +117,7 @@ func (c *compiler) action(s step) graph.Action {
 }
 
 func (c *compiler) require(at located, holds bool, problem string) {
-	if !holds {
+	if !holds && !at.unfilled {
 		c.fail(at, diag.New("%s", problem))
 	}
 }
@@ -127,7 +127,7 @@ func (c *compiler) copy(at located, o copyjob.Options) copyjob.Options {
 	hive := strings.EqualFold(o.Dialect, "hive") || strings.EqualFold(o.Engine, "spark")
 	o.Where, o.SQL = c.fillSQL(at, o.Where, hive), c.fillSQL(at, o.SQL, hive)
 	if err := o.Check(); err != nil {
-		c.fail(at, diag.New("%w", err))
+		c.require(at, false, err.Error())
 	}
 	if c.backfill && o.Bookmark != "" {
 		c.notes = append(c.notes, "a backfill neither reads nor moves the bookmark "+diag.Quote(o.Bookmark)+
@@ -137,11 +137,16 @@ func (c *compiler) copy(at located, o copyjob.Options) copyjob.Options {
 	return o
 }
 
+// IsSQLFile goes by its name.
+func IsSQLFile(name string) bool {
+	return slices.Contains([]string{".sql", ".hql", ".q"}, path.Ext(name))
+}
+
 func (c *compiler) sql(at located, s sqlStep) native.SQLOptions {
 	c.require(at, (s.Query == "") != (s.File == ""), "give either the key query or the key file")
 	hasVariables := len(s.Hivevar)+len(s.Hiveconf) > 0
 	c.require(at, s.Conn == "" || s.Dialect+s.Engine+s.Database == "" && !hasVariables, "conn sends the text as it is, so it takes no dialect, engine, database or variables")
-	if !strings.ContainsAny(s.Query, " \n") && slices.Contains([]string{".sql", ".hql", ".q"}, path.Ext(s.Query)) { // as in sql: final.hql
+	if !strings.ContainsAny(s.Query, " \n") && IsSQLFile(s.Query) { // as in sql: final.hql
 		s.File, s.Query = s.Query, ""
 		s.File = c.fillSQL(at, s.File, false)
 	}

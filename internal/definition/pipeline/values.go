@@ -68,17 +68,18 @@ func (v *values) lookUp(name string) (value string, known bool, _ *diag.Error) {
 	date := v.date
 	for _, offset := range dateOffset.FindAllStringSubmatch(form[1], -1) {
 		n, _ := strconv.Atoi(offset[1] + offset[2])
+		day := time.Date(date.Year(), date.Month(), date.Day(), 0, 0, 0, 0, time.UTC)
 		switch offset[3] {
 		case "h":
 			date = date.Add(time.Duration(n) * time.Hour)
 		case "d":
-			date = date.AddDate(0, 0, n)
+			date = onDay(day.AddDate(0, 0, n), date)
 		case "w":
-			date = date.AddDate(0, 0, 7*n)
+			date = onDay(day.AddDate(0, 0, 7*n), date)
 		case "M", "mo":
-			date = addMonths(date, n)
+			date = onDay(addMonths(day, n), date)
 		case "y":
-			date = addMonths(date, 12*n)
+			date = onDay(addMonths(day, 12*n), date)
 		default:
 			return "", false, diag.New("%s is no unit of ${%s}", diag.Quote(offset[3]), name).Try("use h, d, w, M (months) or y")
 		}
@@ -93,6 +94,15 @@ func (v *values) lookUp(name string) (value string, known bool, _ *diag.Error) {
 	}
 	_, east := date.Zone()
 	return string(pattern.Append(nil, date.UnixMicro()+int64(east)*1e6)), true, nil
+}
+
+// onDay moves a time of day to another day. Where the clocks skip midnight, that day begins an hour later.
+func onDay(day, clock time.Time) time.Time {
+	moved := time.Date(day.Year(), day.Month(), day.Day(), clock.Hour(), clock.Minute(), clock.Second(), clock.Nanosecond(), clock.Location())
+	if moved.Day() != day.Day() {
+		return moved.Add(time.Hour)
+	}
+	return moved
 }
 
 // addMonths stops at the month's end.
