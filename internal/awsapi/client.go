@@ -153,12 +153,12 @@ func (c *Client) send(ctx context.Context, settings aws.Config, s Service, r Req
 	}
 	response, err := client.Do(request)
 	if err != nil {
-		return nil, fmt.Errorf("cannot reach %s: %w", s.Name, err)
+		return nil, fmt.Errorf("%w %s: %w", ErrUnanswered, s.Name, err)
 	}
 	defer func() { _ = response.Body.Close() }()
 	body, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, maxReply))
 	if err != nil {
-		return nil, fmt.Errorf("cannot read the reply of %s: %w", s.Name, err)
+		return nil, fmt.Errorf("%w %s, whose reply broke off: %w", ErrUnanswered, s.Name, err)
 	}
 	reply := &Reply{Status: response.StatusCode, Header: response.Header, Body: body}
 	if reply.Status >= http.StatusMultipleChoices {

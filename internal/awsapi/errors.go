@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"encoding/xml"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -13,6 +14,9 @@ import (
 
 	"tarn/internal/diag"
 )
+
+// ErrUnanswered marks a call whose request or reply was lost on the way.
+var ErrUnanswered = errors.New("cannot reach")
 
 // Error is a service's refusal.
 type Error struct {

@@ -37,11 +37,10 @@ func (o Objects) List(ctx context.Context, bucket, prefix string) (objects []wor
 	if err != nil {
 		return nil, err
 	}
-	listing, err := place.Store.List(ctx, place.Key, store.Recursive)
-	for _, object := range listing.Objects {
-		name, _ := store.Rel(place.Key, object.Key)
-		if key := store.Join(folder, name); strings.HasPrefix(key, prefix) && !strings.Contains("/"+key, "/"+store.ControlPrefix) {
-			objects = append(objects, workflow.Object{Key: key, ETag: object.ETag, Size: object.Size})
+	files, err := FilesBelow(ctx, place)
+	for _, f := range files {
+		if key := store.Join(folder, f.Name); strings.HasPrefix(key, prefix) {
+			objects = append(objects, workflow.Object{Key: key, ETag: f.ETag, Size: f.Size, Modified: f.Modified})
 		}
 	}
 	return objects, err

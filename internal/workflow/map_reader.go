@@ -29,8 +29,8 @@ type Objects interface {
 
 // Object is an entry of a listing.
 type Object struct {
-	Key, ETag string
-	Size      int64
+	Key, ETag      string
+	Size, Modified int64 // the latter in seconds since 1970
 }
 
 // errEnough stops a reader whose items are no longer wanted.
@@ -79,7 +79,7 @@ func (r *itemReader) each(ctx context.Context, objects Objects, parameters any, 
 		listing, err := objects.List(ctx, bucket, member(parameters, "Prefix"))
 		for i := 0; i < len(listing) && err == nil; i++ {
 			o := listing[i]
-			err = emit(tree.Of("Etag", o.ETag, "Key", o.Key, "Size", tree.Int(o.Size), "StorageClass", "STANDARD"))
+			err = emit(tree.Of("Etag", o.ETag, "Key", o.Key, "LastModified", tree.Int(o.Modified), "Size", tree.Int(o.Size), "StorageClass", "STANDARD"))
 		}
 		return err
 	}

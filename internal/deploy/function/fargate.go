@@ -11,8 +11,8 @@ import (
 
 	"tarn/internal/diag"
 	"tarn/internal/scratch"
-	"tarn/internal/store"
 	"tarn/internal/store/mount"
+	"tarn/internal/task"
 )
 
 // Once does the one step of a Fargate task. The image has only tarn, so the pipeline's files come from the package.
@@ -35,19 +35,11 @@ func (h Handler) Once(ctx context.Context, stores *mount.Resolver, variables map
 }
 
 func unpackFiles(ctx context.Context, stores *mount.Resolver, from, root string) error {
-	place, err := stores.Resolve(ctx, from)
+	content, err := task.ReadFile(ctx, stores, from, largestPackage)
 	if err != nil {
 		return err
 	}
-	object, err := place.Store.Stat(ctx, place.Key)
-	if err != nil {
-		return err
-	}
-	content, err := store.ReadAll(ctx, place.Store, object)
-	if err != nil {
-		return err
-	}
-	archive, err := zip.NewReader(bytes.NewReader(content), object.Size)
+	archive, err := zip.NewReader(bytes.NewReader(content), int64(len(content)))
 	if err != nil {
 		return diag.New("%w", err).In(from)
 	}

@@ -14,6 +14,7 @@ import (
 
 	"tarn/internal/awsapi"
 	"tarn/internal/diag"
+	"tarn/internal/pause"
 	"tarn/internal/store"
 	"tarn/internal/task"
 	"tarn/internal/task/activity/spec"
@@ -187,10 +188,8 @@ func (a attempt) inTime(ctx context.Context, late *spec.Late, work func(context.
 			return
 		}
 		timers.Go(func() {
-			select {
-			case <-time.After(time.Until(deadline)):
+			if pause.For(limited, time.Until(deadline)) == nil {
 				act()
-			case <-limited.Done():
 			}
 		})
 	}

@@ -140,11 +140,7 @@ func (a attempt) copyLocally(ctx context.Context, options copyjob.Options) (copy
 	if err := os.RemoveAll(options.To); err != nil {
 		return copyjob.Summary{}, err
 	}
-	return copyjob.Run(ctx, options, a.copyEnv())
-}
-
-func (a attempt) copyEnv() copyjob.Env {
-	return copyjob.Env{Lake: a.env.Lake, Locations: a.env.Locations, Engine: a.env.Engine}
+	return copyjob.Run(ctx, options, a.env.CopyEnv())
 }
 
 // unload writes rows as one file of text with no header.

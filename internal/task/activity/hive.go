@@ -145,9 +145,9 @@ func (a attempt) define(ctx context.Context, statements []string, settings map[s
 }
 
 func (a attempt) session(options query.Options) (*query.Session, error) {
-	return query.New(options, query.Env{
-		Locations: a.env.Locations, Lake: a.env.Lake, Engine: a.env.Engine, Variables: a.env.Locations.Connections.Variables, Done: func(query.Report) {},
-	})
+	with := a.env.QueryEnv()
+	with.Done = func(query.Report) {}
+	return query.New(options, with)
 }
 
 // withHostCatalog gives a cluster a catalog of its own, as it has on AWS. Scripts

@@ -184,7 +184,7 @@ func (l *loader) throughStaging(ctx context.Context, options copyjob.Options) (c
 		return options, err
 	}
 	options.To, options.Mode = l.name+":"+staging, "append"
-	_, err := copyjob.Run(ctx, options, l.copyEnv())
+	_, err := copyjob.Run(ctx, options, l.env.CopyEnv())
 	if err == nil {
 		err = l.with(ctx, l.name, func(database connector.Connector) error {
 			return l.spool(ctx, database, l.stagingQuery(staging), l.path("staged"), true)

@@ -11,9 +11,9 @@ import (
 
 	"tarn/internal/connector"
 	"tarn/internal/data"
-	"tarn/internal/data/value"
 	"tarn/internal/dataset"
 	"tarn/internal/diag"
+	"tarn/internal/task"
 	"tarn/internal/task/activity/spec"
 )
 
@@ -89,24 +89,16 @@ func escapesByBackslash(server string) bool {
 	return isMySQL(server) || strings.Contains(server, "Redshift")
 }
 
+// execute reads the rows of any results, and drops them.
 func execute(ctx context.Context, database connector.Connector, script string) error {
-	return eachRow(ctx, database, script, func(data.Batch, int) {})
-}
-
-func eachRow(ctx context.Context, database connector.Connector, script string, visit func(batch data.Batch, row int)) error {
 	return database.Run(ctx, script, func(rows data.Source) error {
-		_, err := data.Transfer(ctx, rows, data.Visitor(func(batch data.Batch) error {
-			for row := range batch.Rows {
-				visit(batch, row)
-			}
-			return nil
-		}), 1)
+		_, err := task.EachRow(ctx, rows, func([]*data.Column, int) error { return nil })
 		return err
 	})
 }
 
 // primaryKey returns the columns of a table's, if it has one.
-func primaryKey(ctx context.Context, database connector.Connector, table string) (key []string, _ error) {
+func primaryKey(ctx context.Context, database connector.Connector, table string) ([]string, error) {
 	server, err := database.Ping(ctx)
 	if err != nil {
 		return nil, err
@@ -122,10 +114,7 @@ func primaryKey(ctx context.Context, database connector.Connector, table string)
 ON k.constraint_name = c.constraint_name AND k.table_schema = c.table_schema AND k.table_name = c.table_name
 WHERE c.constraint_type = 'PRIMARY KEY' AND lower(c.table_schema) = lower(%s) AND lower(c.table_name) = %s ORDER BY k.ordinal_position`,
 		schema, literal(parts[len(parts)-1], escapesByBackslash(server)))
-	err = eachRow(ctx, database, query, func(batch data.Batch, row int) {
-		key = append(key, string(value.AppendText(nil, batch.Columns[0], row)))
-	})
-	return key, err
+	return task.Ask(ctx, database, query)
 }
 
 // renamed is rows under other column names.

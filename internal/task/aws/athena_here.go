@@ -16,6 +16,7 @@ import (
 	"tarn/internal/sql/lexer"
 	"tarn/internal/sql/parser"
 	"tarn/internal/store"
+	"tarn/internal/task"
 )
 
 func checkQuery(sql string) error {
@@ -163,7 +164,7 @@ func (q *localQuery) show(ctx context.Context, rows data.Source, add func(cells 
 			return 0, err
 		}
 	}
-	n, err := eachRow(ctx, rows, func(columns []*data.Column, row int) error {
+	n, err := task.EachRow(ctx, rows, func(columns []*data.Column, row int) error {
 		for i, column := range columns {
 			if cells[i] = nil; !column.IsNull(row) {
 				cells[i] = new(athenaText(column, row))
@@ -189,17 +190,6 @@ func (q *localQuery) print(file io.Writer, cells []*string) error {
 	}
 	_, err := io.WriteString(file, strings.Join(fields, separator)+"\n")
 	return err
-}
-
-func eachRow(ctx context.Context, rows data.Source, visit func(columns []*data.Column, row int) error) (int64, error) {
-	return data.Transfer(ctx, rows, data.Visitor(func(batch data.Batch) error {
-		for row := range batch.Rows {
-			if err := visit(batch.Columns, row); err != nil {
-				return err
-			}
-		}
-		return nil
-	}), 1)
 }
 
 func (c *call) queryRecord(in object) (object, error) {

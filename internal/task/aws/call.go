@@ -163,8 +163,10 @@ func (c *call) await(ctx context.Context, describe request, done func(reply obje
 
 // saysNothingOfJob reports whether a job may be running well, though a look at it failed. Step Functions may not yet know a new execution.
 func saysNothingOfJob(err error) bool {
-	refusal, ok := errors.AsType[*awsapi.Error](err)
-	return ok && (refusal.IsPassing() || refusal.Code == "ExecutionDoesNotExist")
+	if refusal, ok := errors.AsType[*awsapi.Error](err); ok {
+		return refusal.IsPassing() || refusal.Code == "ExecutionDoesNotExist"
+	}
+	return errors.Is(err, awsapi.ErrUnanswered)
 }
 
 func (c *call) tryToStop(ctx context.Context, stop request) {

@@ -119,6 +119,9 @@ func (b *bench) expect(got any, want string) {
 	}
 }
 
+// dropped is the reply of a connection that breaks.
+const dropped = "dropped"
+
 // standIn answers each action of the JSON protocol with its replies in turn, and then with the last again.
 type standIn struct {
 	url      string
@@ -139,7 +142,9 @@ func newStandIn(t *testing.T, replies map[string][]string) *standIn {
 		s.seen(action)
 		if all := replies[action]; len(all) > 0 {
 			reply := all[min(len(s.requests[action]), len(all))-1]
-			if strings.Contains(reply, "__type") {
+			if reply == dropped {
+				panic(http.ErrAbortHandler)
+			} else if strings.Contains(reply, "__type") {
 				w.WriteHeader(http.StatusBadRequest)
 			}
 			_, _ = io.WriteString(w, reply)

@@ -82,7 +82,7 @@ func TestAJobOutlivesFailuresToLookAtIt(t *testing.T) {
 	const missing = `{"__type":"ExecutionDoesNotExist"}`
 	aws := newStandIn(t, map[string][]string{
 		"StartExecution":    {`{"__type":"ExecutionAlreadyExists"}`}, // after a reply that was lost
-		"DescribeExecution": {missing, `{"__type":"ThrottlingException"}`, `{"status":"SUCCEEDED"}`, missing},
+		"DescribeExecution": {missing, dropped, `{"__type":"ThrottlingException"}`, `{"status":"SUCCEEDED"}`, missing},
 	})
 	b := newBench(t, aws.url)
 	t.Setenv("AWS_MAX_ATTEMPTS", "1")

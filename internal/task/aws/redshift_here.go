@@ -15,6 +15,7 @@ import (
 	"tarn/internal/data"
 	"tarn/internal/data/value"
 	"tarn/internal/diag"
+	"tarn/internal/task"
 )
 
 const maxBatch = 40
@@ -77,7 +78,7 @@ func executeHere(ctx context.Context, c *call, in object) (_ object, err error) 
 }
 
 func (c *call) openWarehouse(ctx context.Context, name string) (connector.Connector, error) {
-	database, err := c.env.Locations.Connections.Open(ctx, name, connector.Options{Threads: c.env.Lake.Threads, Stores: c.env.Lake.Stores, Note: c.task.Log})
+	database, err := c.env.Connect(ctx, name)
 	if err != nil {
 		return nil, err
 	}
@@ -193,16 +194,10 @@ func (b *batch) recall(from, to int) error {
 	return nil
 }
 
-// ask runs SQL of tarn's own, and returns the last value that it gives.
-func (b *batch) ask(ctx context.Context, sql string) (answer string, err error) {
-	err = b.database.Run(ctx, sql, func(rows data.Source) error {
-		_, err := eachRow(ctx, rows, func(columns []*data.Column, row int) error {
-			answer = string(value.AppendText(nil, columns[0], row))
-			return nil
-		})
-		return err
-	})
-	return answer, err
+// ask runs SQL of tarn's own, and returns the value that it gives.
+func (b *batch) ask(ctx context.Context, sql string) (string, error) {
+	answers, err := task.Ask(ctx, b.database, sql)
+	return strings.Join(answers, ""), err
 }
 
 func (b *batch) execute(ctx context.Context, i int) (err error) {
@@ -229,7 +224,7 @@ func (b *batch) keep(ctx context.Context, part object, rows data.Source) error {
 	}
 	return b.records.saveRows(text(part, "Id"), func(keep func(row any) error) error {
 		fields := make([]object, len(columns))
-		n, err := eachRow(ctx, rows, func(columns []*data.Column, row int) error {
+		n, err := task.EachRow(ctx, rows, func(columns []*data.Column, row int) error {
 			for i, column := range columns {
 				fields[i] = redshiftField(column, row)
 			}

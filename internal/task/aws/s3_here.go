@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"net/http"
 	"net/url"
-	"os"
 	"strconv"
 	"strings"
 	"time"
@@ -17,6 +16,7 @@ import (
 	"tarn/internal/diag"
 	"tarn/internal/store"
 	"tarn/internal/store/mount"
+	"tarn/internal/task"
 )
 
 // A folder keeps only an object's content. Its headers and tags are dropped, and what would change the answer is refused.
@@ -47,11 +47,7 @@ func (c *call) findObject(ctx context.Context, in object) (mount.Location, store
 
 // versionOf tells one version of a file from another.
 func versionOf(found store.Object) object {
-	version := object{"ETag": strconv.Quote(strings.Trim(found.ETag, `"`))}
-	if info, err := os.Stat("/" + found.Key); err == nil {
-		version["LastModified"] = info.ModTime().UTC().Format(time.RFC3339)
-	}
-	return version
+	return object{"ETag": strconv.Quote(strings.Trim(found.ETag, `"`)), "LastModified": time.Unix(found.Modified, 0).UTC().Format(time.RFC3339)}
 }
 
 func headOf(found store.Object) object {
@@ -144,14 +140,14 @@ func listObjectsHere(ctx context.Context, c *call, in object) (object, error) {
 	if err != nil {
 		return nil, err
 	}
-	files, err := filesBelow(ctx, folder)
+	files, err := task.FilesBelow(ctx, folder)
 	if err != nil {
 		return nil, err
 	}
 	reply := merged(pick(in, "Delimiter", "StartAfter", "ContinuationToken"), object{"Name": in["Bucket"], "Prefix": prefix, "MaxKeys": limit, "IsTruncated": false})
 	last, count := cmp.Or(text(in, "ContinuationToken"), text(in, "StartAfter")), 0
 	for _, f := range files {
-		rest, matches := strings.CutPrefix(dir+f.name, prefix)
+		rest, matches := strings.CutPrefix(dir+f.Name, prefix)
 		before, _, grouped := strings.Cut(rest, delimiter)
 		if grouped = grouped && delimiter != ""; grouped {
 			rest = before + delimiter

@@ -30,7 +30,7 @@ func (c *call) failure(err error) error {
 	if c.sdk || prefix == "" {
 		prefix, name = c.errors.sdk, c.errors.sdk+"Exception"
 	}
-	if _, ok := errors.AsType[*url.Error](err); ok && !c.local {
+	if _, ofS3 := errors.AsType[*url.Error](err); (ofS3 || errors.Is(err, awsapi.ErrUnanswered)) && !c.local {
 		return &workflow.Failure{Name: prefix + ".SdkClientException", Cause: err.Error()}
 	}
 	refusal, ok := errors.AsType[*awsapi.Error](err)

@@ -17,7 +17,7 @@ import (
 // Copy makes a copy, once for all of the task's tries.
 func Copy(ctx context.Context, env task.Env, t *workflow.Task, options copyjob.Options) error {
 	env, options.Token = env.For(t), t.Token
-	summary, err := copyjob.Run(ctx, options, copyjob.Env{Lake: env.Lake, Locations: env.Locations, Engine: env.Engine})
+	summary, err := copyjob.Run(ctx, options, env.CopyEnv())
 	if err != nil {
 		return err
 	}
@@ -102,27 +102,4 @@ func touches(env task.Env, pairs ...string) (all []task.Touch, _ error) {
 		all = append(all, touch)
 	}
 	return all, nil
-}
-
-// RunOptions name a file to run as a step.
-type RunOptions struct {
-	File   string
-	Params map[string]string
-}
-
-func (o RunOptions) open(env task.Env) (*task.Child, error) {
-	return env.Open(env.For(silent{}).Locations.Stores.Path(o.File), o.Params)
-}
-
-func checkRun(_ context.Context, env task.Env, o RunOptions) ([]task.Touch, error) {
-	_, err := o.open(env)
-	return []task.Touch{{Action: "run", What: o.File}}, err
-}
-
-func runFile(ctx context.Context, env task.Env, t *workflow.Task, o RunOptions) error {
-	child, err := o.open(env)
-	if err == nil {
-		_, err = t.Nest(ctx, child.Name, child.Machine, child.Input, child.Tasks)
-	}
-	return err
 }

@@ -16,7 +16,6 @@ import (
 	"tarn/internal/gluescript/awsglue"
 	"tarn/internal/gluescript/boto3"
 	"tarn/internal/gluescript/frame"
-	"tarn/internal/job/copyjob"
 	"tarn/internal/store"
 	"tarn/internal/task"
 	"tarn/internal/workflow"
@@ -118,7 +117,7 @@ func Script(ctx context.Context, env task.Env, t *workflow.Task, o ScriptOptions
 	defer stderr.flush()
 	aws, calls := env.AWS(env), 0
 	return script.Run(ctx, gluescript.Env{
-		Env:    frame.Env{Env: copyjob.Env{Lake: env.Lake, Locations: env.Locations, Engine: env.Engine}, Token: t.Token, Scratch: filepath.Join(env.Scratch, ScriptNotes)},
+		Env:    frame.Env{Env: env.CopyEnv(), Token: t.Token, Scratch: filepath.Join(env.Scratch, ScriptNotes)},
 		Stdout: stdout, Stderr: stderr,
 		Glue: awsglue.Run{
 			Wrote: t.Count,

@@ -13,7 +13,6 @@ import (
 
 	"tarn/internal/diag"
 	"tarn/internal/gluescript"
-	"tarn/internal/store"
 	"tarn/internal/task"
 )
 
@@ -75,16 +74,5 @@ func readSource(ctx context.Context, env task.Env, file string) (_ []byte, err e
 			return nil, err
 		}
 	}
-	place, err := env.Locations.Stores.Resolve(ctx, file)
-	if err != nil {
-		return nil, err
-	}
-	found, err := place.Store.Stat(ctx, place.Key)
-	if err != nil {
-		return nil, err
-	}
-	if found.Size > gluescript.MaxSource {
-		return nil, diag.Usage("it is longer than the limit of %s", diag.Size(gluescript.MaxSource))
-	}
-	return store.ReadAll(ctx, place.Store, found)
+	return task.ReadFile(ctx, env.Locations.Stores, file, gluescript.MaxSource)
 }

@@ -32,7 +32,7 @@ const stopPatience = 5 * time.Second
 func Shell(ctx context.Context, env task.Env, t *workflow.Task, options ShellOptions) error {
 	command := exec.CommandContext(ctx, options.Args[0], options.Args[1:]...)
 	if command.Dir = options.Dir; command.Dir == "" {
-		command.Dir = env.For(t).Locations.Stores.Path(".")
+		command.Dir = env.Path(".")
 	}
 	for _, variables := range []map[string]string{env.Locations.Connections.Variables, options.Variables} {
 		for name, text := range variables {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"os"
 
-	"tarn/internal/connector"
 	"tarn/internal/data"
 	"tarn/internal/data/value"
 	"tarn/internal/diag"
@@ -76,10 +75,9 @@ func (o SQLOptions) script(env task.Env) (string, error) {
 }
 
 func (o SQLOptions) session(env task.Env, show func(context.Context, data.Source) (int64, error), done func(query.Report)) (*query.Session, error) {
-	return query.New(o.Options, query.Env{
-		Locations: env.Locations, Lake: env.Lake, Engine: env.Engine, Variables: env.Locations.Connections.Variables,
-		Scratch: env.Scratch, Recorded: env.Recorded, Show: show, Done: done,
-	})
+	with := env.QueryEnv()
+	with.Scratch, with.Recorded, with.Show, with.Done = env.Scratch, env.Recorded, show, done
+	return query.New(o.Options, with)
 }
 
 // run passes each batch of each result to take, with the number of the result's rows before it.
@@ -97,7 +95,7 @@ func (o SQLOptions) run(ctx context.Context, env task.Env, t *workflow.Task, tak
 		return n, err
 	}
 	if o.Conn != "" {
-		database, err := env.Locations.Connections.Open(ctx, o.Conn, connector.Options{Threads: env.Lake.Threads, Stores: env.Lake.Stores, Note: t.Log})
+		database, err := env.Connect(ctx, o.Conn)
 		if err != nil {
 			return err
 		}

@@ -11,6 +11,7 @@ import (
 
 	"tarn/internal/diag"
 	"tarn/internal/flock"
+	"tarn/internal/pause"
 	"tarn/internal/workflow/journal"
 )
 
@@ -121,14 +122,9 @@ func (s *Session) History() (*journal.History, error) {
 func (s *Session) Watch(ctx context.Context) (context.Context, context.CancelCauseFunc) {
 	ctx, stop := context.WithCancelCause(ctx)
 	go func() {
-		for tick := time.Tick(pollInterval); ; {
-			select {
-			case <-ctx.Done():
-				return
-			case <-tick:
-				if _, err := os.Stat(s.store.path(s.ID, cancelName)); err == nil {
-					stop(ErrCancelled)
-				}
+		for pause.For(ctx, pollInterval) == nil {
+			if _, err := os.Stat(s.store.path(s.ID, cancelName)); err == nil {
+				stop(ErrCancelled)
 			}
 		}
 	}()
@@ -148,10 +144,8 @@ func (s Store) Cancel(ctx context.Context, id string) (Run, error) {
 		if err := os.WriteFile(s.path(id, cancelName), nil, 0o600); err != nil {
 			return run, err
 		}
-		select {
-		case <-ctx.Done():
-			return run, ctx.Err()
-		case <-time.After(pollInterval):
+		if err := pause.For(ctx, pollInterval); err != nil {
+			return run, err
 		}
 	}
 }
