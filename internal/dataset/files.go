@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
 	"golang.org/x/sys/unix"
 
 	"tarn/internal/dataset/commit"
@@ -58,15 +59,18 @@ func filesOf(st store.Reader, dir string, objects []store.Object) []File {
 // Find returns the data files of the folder at key, in the order of their names;
 // or the file at key, in which case single is set.
 func Find(ctx context.Context, st store.Store, key string) (files []File, single bool, err error) {
+	// Both are looked for at once, since each takes several round trips.
+	var listing errgroup.Group
+	listing.Go(func() (err error) { files, err = List(ctx, st, key); return err })
 	object, err := commit.Stat(ctx, st, key)
-	if err == nil {
+	listErr := listing.Wait()
+	switch {
+	case err == nil:
 		return filesOf(st, store.Dir(key), []store.Object{object}), true, nil
+	case errors.Is(err, fs.ErrNotExist):
+		return files, false, listErr
 	}
-	if !errors.Is(err, fs.ErrNotExist) {
-		return nil, false, err
-	}
-	files, err = List(ctx, st, key)
-	return files, false, err
+	return nil, false, err
 }
 
 // List returns the data files of the folder at key, in the order of their names.

@@ -6,11 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"math/rand/v2"
 	"slices"
+	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"tarn/internal/diag"
+	"tarn/internal/pause"
 	"tarn/internal/store"
 )
 
@@ -61,11 +64,11 @@ func begin(ctx context.Context, st store.Store, s scope, key string, opts Option
 		return nil, err
 	}
 	tx := newTx(ctx, st, s, lock, e.url, opts)
-	if err = recoverScope(ctx, st, s, lock); err == nil || errors.Is(err, errJournalStays) {
-		tx.existing, err = e.existing(ctx, key)
-	}
-	if err == nil {
-		tx.state, err = loadState(ctx, st, s)
+	leftovers, err := e.look(ctx, tx, key)
+	if leftovers {
+		if err = recoverScope(ctx, st, s, lock); err == nil || errors.Is(err, errJournalStays) {
+			_, err = e.look(ctx, tx, key)
+		}
 	}
 	if err != nil {
 		tx.Abort()
@@ -124,6 +127,29 @@ func (e *entry) busyOuter(ctx context.Context) ([]scope, error) {
 		}
 		return s, false, nil
 	})
+}
+
+// look reads the destination's files and state into tx. They count only if no earlier run has left a
+// journal or a record. It can ask all that at once: a run changes nothing without a journal, and
+// removes that only if it still held the lock when its change was complete.
+func (e *entry) look(ctx context.Context, tx *Tx, key string) (leftovers bool, _ error) {
+	var group errgroup.Group
+	var found atomic.Bool
+	for _, kind := range []string{journalFile, recordFile} {
+		group.Go(func() error {
+			_, err := e.st.Stat(ctx, e.scope.control(kind))
+			if errors.Is(err, fs.ErrNotExist) {
+				return nil
+			}
+			found.CompareAndSwap(false, err == nil)
+			return err
+		})
+	}
+	group.Go(func() (err error) { tx.state, err = loadState(ctx, e.st, e.scope); return err })
+	var err error
+	tx.existing, err = e.existing(ctx, key)
+	err = cmp.Or(group.Wait(), err)
+	return found.Load(), err
 }
 
 // existing returns the destination's files, once no run is busy inside it.
@@ -204,19 +230,12 @@ func (e *entry) wait(ctx context.Context, s scope) error {
 		e.opts.note("waiting for another run that is writing to %s", url)
 	}
 	e.waits++
-	return pause(ctx, e.waits)
+	return backoff().Wait(ctx, e.waits)
 }
 
-// pause sleeps for longer with each round, and unevenly, so that runs which
-// collide do not keep in step.
-func pause(ctx context.Context, round int) error {
-	step := 2 * time.Millisecond << min(round, 7)
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(step + rand.N(step)):
-		return nil
-	}
+// backoff is between looks at what another run is doing.
+func backoff() pause.Backoff {
+	return pause.Backoff{First: 4 * time.Millisecond, Longest: 400 * time.Millisecond}
 }
 
 // cleanupContext outlives Ctrl-C, but not a server that has stopped answering.

@@ -79,7 +79,7 @@ func (v view) steady(ctx context.Context, between func(store.Listing) error) (st
 			return after, nil
 		}
 		before = after
-		if err := pause(ctx, round); err != nil {
+		if err := backoff().Wait(ctx, round); err != nil {
 			return store.Listing{}, err
 		}
 	}
