@@ -3,7 +3,6 @@ package dataset
 import (
 	"context"
 	"math"
-	"slices"
 
 	"tarn/internal/data"
 	"tarn/internal/diag"
@@ -48,9 +47,9 @@ func (s *Source) Outline(ctx context.Context, wishes format.Wishes) (*Outline, e
 }
 
 func (s *Source) outlineFile(ctx context.Context, f *FileOutline) error {
-	opened, err := s.open(ctx, f.File, nil)
+	opened, err := s.open(ctx, f.File)
 	if err != nil || !s.format.IsTyped() {
-		f.Syntax, f.notes = csv.SyntaxOf(opened)
+		f.Syntax, f.notes = csv.SyntaxOf(opened.File)
 		return err
 	}
 	var seen format.Shape
@@ -66,11 +65,11 @@ func (s *Source) outlineFile(ctx context.Context, f *FileOutline) error {
 
 // Notes returns what the user should know of the files' heads, and of the columns.
 func (o *Outline) Notes() (notes []string) {
-	var told []string
+	told := map[string]bool{}
 	for _, f := range o.Files {
 		for _, text := range f.notes {
-			if !slices.Contains(told, text) {
-				told, notes = append(told, text), append(notes, f.URL+": "+text)
+			if !told[text] {
+				told[text], notes = true, append(notes, f.URL+": "+text)
 			}
 		}
 	}

@@ -16,6 +16,7 @@ import (
 // Part returns some of the files as a Source that knows what s does. Their rows get the given partitions' values.
 func (s *Source) Part(files []File, partitions *data.Batch) *Source {
 	part := *s
+	part.ready = nil
 	if part.files, part.options.Partitions = files, partitions; partitions != nil {
 		part.folders = nil
 	}
@@ -65,8 +66,11 @@ func (s *Source) ScanNames(ctx context.Context) error {
 		return nil
 	}
 	heads := make([][]*format.Shape, len(s.files))
-	err := store.Each(ctx, Indexes(len(s.files)), func(i int) (err error) {
-		heads[i], _, err = s.sampleFile(ctx, s.files[i], 1, 0, 0)
+	err := store.Each(ctx, Indexes(len(s.files)), func(i int) error {
+		file, err := s.openAt(ctx, i)
+		if err == nil {
+			heads[i], _, err = s.sampleFile(ctx, s.files[i], file, 1, 0, 0)
+		}
 		return err
 	})
 	for _, head := range slices.Concat(heads...) {

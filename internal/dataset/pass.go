@@ -16,6 +16,8 @@ const (
 	maxSplitBytes = 16 << 20
 	minSplitBytes = 2 << 20
 	maxSplitFiles = 2048
+	// maxWholeBytes is the largest stream among others that is not cut. Only whole ones are decompressed side by side.
+	maxWholeBytes = 64 << 20
 )
 
 // pass is one reading of a Source. With no plan, it only observes.
@@ -24,6 +26,7 @@ type pass struct {
 	plan   *format.Plan
 	wishes *format.Wishes
 	Reports
+	totalBytes int64 // of the files
 
 	// The rest belongs to the split that has the turn.
 	seen         *format.Shape
@@ -43,7 +46,7 @@ type note struct {
 
 func (s *Source) newPass(plan *format.Plan, wishes *format.Wishes, reports Reports) *pass {
 	return &pass{
-		source: s, plan: plan, wishes: wishes, Reports: reports,
+		source: s, plan: plan, wishes: wishes, Reports: reports, totalBytes: totalBytes(s.files),
 		seen: &format.Shape{}, rows: make([]int64, len(s.files)), filesWith: map[string]int{},
 	}
 }
@@ -106,7 +109,7 @@ func (p *pass) Splits(ctx context.Context) iter.Seq2[data.Split, error] {
 		for i, f := range s.files {
 			whole := piece{index: i, span: format.Span{End: math.MaxInt64, Exact: true}}
 			if near := s.cutsNear(f, size); len(near) > 0 && (!s.options.Uncut || s.format.IsTyped() || p.plan == nil) {
-				if !release() || !p.cut(ctx, whole, near, yield) {
+				if !release() || !p.cut(ctx, whole, near, size, yield) {
 					return
 				}
 				continue
@@ -121,13 +124,17 @@ func (p *pass) Splits(ctx context.Context) iter.Seq2[data.Split, error] {
 }
 
 // cut yields the splits of a large file.
-func (p *pass) cut(ctx context.Context, rest piece, near []int64, yield func(data.Split, error) bool) bool {
+func (p *pass) cut(ctx context.Context, rest piece, near []int64, size int64, yield func(data.Split, error) bool) bool {
+	var cuts iter.Seq[int64]
 	var err error
-	if rest.opened, err = p.source.open(ctx, p.source.files[rest.index], p.source.options.Progress); err != nil {
+	if rest.opened, err = p.source.openAt(ctx, rest.index); err == nil {
+		cuts, err = p.cuts(ctx, rest, near, size)
+	}
+	if err != nil {
 		yield(nil, err)
 		return false
 	}
-	for _, at := range rest.opened.Cuts(near) {
+	for at := range cuts {
 		part := rest
 		part.span.End, rest.span.Start, rest.span.Exact = at, at, false
 		if !yield(&split{pass: p, pieces: []piece{part}}, nil) {
@@ -135,6 +142,16 @@ func (p *pass) cut(ctx context.Context, rest piece, near []int64, yield func(dat
 		}
 	}
 	return yield(&split{pass: p, pieces: []piece{rest}}, nil)
+}
+
+// cuts gives where a file's splits start, after the first.
+func (p *pass) cuts(ctx context.Context, whole piece, near []int64, size int64) (iter.Seq[int64], error) {
+	file, isLarge := whole.opened, p.source.files[whole.index].Size > min(maxWholeBytes, p.totalBytes/2)
+	// The error of another encoding counts its line from the file's start.
+	if file.stream != nil && isLarge && p.source.options.Encoding.IsUTF8() && len(file.File.Cuts([]int64{size})) > 0 {
+		return file.stream.cut(ctx, size)
+	}
+	return slices.Values(file.Cuts(near)), nil
 }
 
 func (p *pass) addNote(text string, file int) {

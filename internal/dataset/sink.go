@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -81,14 +80,23 @@ func (c *Change) Write(ctx context.Context, rows data.Source, options WriteOptio
 
 func newRunID() string { return strings.ToLower(rand.Text()[:10]) }
 
-// NameFor returns a name for the nth file that is added as it is: its own, unless that is taken or hidden.
-func (c *Change) NameFor(f File, n int) string {
-	name := store.Base(f.Name)
-	if !IsData(name) || slices.ContainsFunc(c.data, func(old File) bool { return old.Name == name }) ||
-		slices.ContainsFunc(c.written, func(added *Written) bool { return added.Name == name }) {
-		return fmt.Sprintf("part-%05d-%s-%s", nextPart(c.data)+n, newRunID(), strings.TrimSuffix(name, ".done"))
+// Namer returns what names files that are added as they are: each keeps its own name, unless that is taken or hidden.
+func (c *Change) Namer() func(File) string {
+	taken, number := map[string]bool{}, nextPart(c.data)-1
+	for _, old := range c.data {
+		taken[old.Name] = true
 	}
-	return name
+	for _, added := range c.written {
+		taken[added.Name] = true
+	}
+	return func(f File) string {
+		name := store.Base(f.Name)
+		if number++; !IsData(name) || taken[name] {
+			name = fmt.Sprintf("part-%05d-%s-%s", number, newRunID(), strings.TrimSuffix(name, ".done"))
+		}
+		taken[name] = true
+		return name
+	}
 }
 
 // nextPart returns a number that sorts new parts after the existing ones, so that rows keep their order.

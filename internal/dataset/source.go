@@ -62,9 +62,10 @@ type Source struct {
 	folders data.Schema
 
 	seen    *format.Shape
-	final   bool // seen covers every value
-	allOpen bool // every file's head was sampled
-	probed  bool // the sample trusts guesses at where rows begin
+	final   bool           // seen covers every value
+	allOpen bool           // every file's head was sampled
+	probed  bool           // the sample trusts guesses at where rows begin
+	ready   map[int]opened // the files that the sample opened, so that no pass has to again
 	retries int
 	last    *pass
 }
@@ -150,13 +151,14 @@ func spread[T any](items []T, n int) []T {
 // splits, since a column is often null or whole for a long first stretch.
 func (s *Source) sample(ctx context.Context) error {
 	type look struct {
-		File
+		index  int
+		file   opened
 		shapes []*format.Shape
 		whole  bool
 	}
 	var looks []*look
-	for _, f := range spread(s.files, sampleFiles) {
-		looks = append(looks, &look{File: f})
+	for _, index := range spread(Indexes(len(s.files)), sampleFiles) {
+		looks = append(looks, &look{index: index})
 	}
 	size := s.splitBytes()
 	failures := make([]error, len(looks))
@@ -165,14 +167,20 @@ func (s *Source) sample(ctx context.Context) error {
 		if i == 0 {
 			headBytes = sampleBytes
 		}
-		l.shapes, l.whole, failures[i] = s.sampleFile(ctx, l.File, cmp.Or(s.options.sampleBytes, headBytes), size, sampleProbes/len(looks))
+		f := s.files[l.index]
+		if l.file, failures[i] = s.open(ctx, f); failures[i] == nil {
+			l.shapes, l.whole, failures[i] = s.sampleFile(ctx, f, l.file, cmp.Or(s.options.sampleBytes, headBytes), size, sampleProbes/len(looks))
+		}
 		return nil
 	})
 	s.allOpen = len(looks) == len(s.files)
-	s.final = s.allOpen
+	s.final, s.ready = s.allOpen, map[int]opened{}
 	for i, l := range looks {
 		if err == nil {
 			err = failures[i]
+		}
+		if l.file.stream == nil { // which serves only one pass
+			s.ready[l.index] = l.file
 		}
 		for _, shape := range l.shapes {
 			s.seen.Merge(shape)
@@ -191,11 +199,7 @@ func Indexes(n int) []int {
 	return all
 }
 
-func (s *Source) sampleFile(ctx context.Context, f File, headBytes, splitBytes int64, probes int) (_ []*format.Shape, whole bool, _ error) {
-	opened, err := s.open(ctx, f, nil)
-	if err != nil {
-		return nil, false, err
-	}
+func (s *Source) sampleFile(ctx context.Context, f File, opened opened, headBytes, splitBytes int64, probes int) (_ []*format.Shape, whole bool, _ error) {
 	spans := []format.Span{{End: headBytes, Exact: true}}
 	if s.format.IsTyped() {
 		spans[0].End = 1 // the schema tells all
@@ -205,7 +209,7 @@ func (s *Source) sampleFile(ctx context.Context, f File, headBytes, splitBytes i
 		}
 	}
 	shapes := make([]*format.Shape, len(spans))
-	err = store.Each(ctx, Indexes(len(spans)), func(i int) error {
+	err := store.Each(ctx, Indexes(len(spans)), func(i int) error {
 		shapes[i] = &format.Shape{}
 		err := opened.Read(ctx, &spans[i], &format.Pass{Seen: shapes[i], Reject: IgnoreBadRows().Reject, Note: func(string) {}})
 		if i > 0 {
@@ -241,7 +245,7 @@ func (s *Source) Refine(ctx context.Context) error {
 	}
 	const cheapRetries = 3
 	p := s.last
-	if s.retries++; s.retries > cheapRetries || p.doubtsSample || 4*p.settledBytes > totalBytes(s.files) || !p.isOutdated() {
+	if s.retries++; s.retries > cheapRetries || p.doubtsSample || 4*p.settledBytes > p.totalBytes || !p.isOutdated() {
 		return s.Scan(ctx)
 	}
 	s.seen = p.seen

@@ -26,7 +26,7 @@ type split struct {
 type piece struct {
 	index  int // of the file
 	span   format.Span
-	opened format.File
+	opened opened // if the file is cut
 	rows   int64
 	notes  []string
 }
@@ -45,7 +45,7 @@ func (s *split) Read(ctx context.Context, out data.Output) error {
 	s.findings, s.verdict = findings{filesWith: map[string]int{}}, nil
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	opening := make([]chan opened, 0, len(s.pieces))
+	opening := make([]chan arrival, 0, len(s.pieces))
 	filler := newFiller(s.pass)
 	for i := range s.pieces {
 		for len(opening) < min(i+openAhead, len(s.pieces)) {
@@ -53,7 +53,7 @@ func (s *split) Read(ctx context.Context, out data.Output) error {
 		}
 		file := <-opening[i]
 		if file.err == nil {
-			file.err = s.readPiece(ctx, &s.pieces[i], file, filler, out)
+			file.err = s.readPiece(ctx, &s.pieces[i], file.opened, filler, out)
 		}
 		if file.err != nil {
 			return file.err
@@ -63,20 +63,20 @@ func (s *split) Read(ctx context.Context, out data.Output) error {
 	return nil
 }
 
-type opened struct {
-	format.File
+type arrival struct {
+	opened
 	err error
 }
 
-func (s *split) openAhead(ctx context.Context, p piece) chan opened {
-	result, source := make(chan opened, 1), s.pass.source
-	if p.opened != nil {
-		result <- opened{File: p.opened}
+func (s *split) openAhead(ctx context.Context, p piece) chan arrival {
+	result := make(chan arrival, 1)
+	if p.opened.File != nil {
+		result <- arrival{opened: p.opened}
 		return result
 	}
 	go func() {
-		file, err := source.open(ctx, source.files[p.index], source.options.Progress)
-		result <- opened{file, err}
+		file, err := s.pass.source.openAt(ctx, p.index)
+		result <- arrival{file, err}
 	}()
 	return result
 }
@@ -216,7 +216,11 @@ func (s *split) finish() error {
 	p.filesWithAny += s.filesWithAny
 	for _, piece := range s.pieces {
 		p.rows[piece.index] += piece.rows
-		p.settledBytes += max(min(piece.span.End, p.source.files[piece.index].Size)-piece.span.Start, 0)
+		if stream := piece.opened.stream; stream != nil {
+			stream.dropBefore(piece.span.End) // it is not counted as work to lose, since a scan of it costs as much as a pass
+		} else {
+			p.settledBytes += max(min(piece.span.End, p.source.files[piece.index].Size)-piece.span.Start, 0)
+		}
 		for _, text := range piece.notes {
 			p.addNote(text, piece.index)
 		}

@@ -131,9 +131,9 @@ type stretch struct {
 }
 
 func (s *Surveyor) read(ctx context.Context, f File, survey *Survey) error {
-	var opened format.File
+	var opened opened
 	open := func() (err error) {
-		opened, err = s.sources[survey.Format].open(ctx, f, nil)
+		opened, err = s.sources[survey.Format].open(ctx, f)
 		return err
 	}
 	if err := s.inTurn(survey.Format.IsTyped() || f.Size > smallFileBytes, open); err != nil {
@@ -160,7 +160,7 @@ func (s *Surveyor) read(ctx context.Context, f File, survey *Survey) error {
 		}
 	}
 	survey.Sampled = next >= stretches[len(stretches)-1].End
-	survey.Layout, survey.Shape = csv.LayoutOf(opened), seen.Pack()
+	survey.Layout, survey.Shape = csv.LayoutOf(opened.File), seen.Pack()
 	for _, column := range seen.Fields {
 		survey.Columns = append(survey.Columns, column.Name)
 	}

@@ -30,8 +30,7 @@ func NotUTF8(at diag.Place) *diag.Error {
 // Input is the contents of one file, decompressed and, if text, in UTF-8.
 type Input struct {
 	Name string // for messages
-	// Size is Stream if the contents can only be read from the start, in which
-	// case Open takes the offset 0 and ignores the length.
+	// Size is Stream if it is not known, in which case Open ignores the length.
 	Size int64
 	Open func(ctx context.Context, offset, length int64) (io.ReadCloser, error)
 }

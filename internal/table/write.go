@@ -163,8 +163,9 @@ func (w *Writer) Add(ctx context.Context, files []dataset.File) error {
 	if err := dataset.RequireFormat(ctx, files, w.table.options.Format); err != nil {
 		return err
 	}
-	for i, f := range files {
-		out, err := w.Create(ctx, w.NameFor(f, i))
+	name := w.Namer()
+	for _, f := range files {
+		out, err := w.Create(ctx, name(f))
 		if err != nil {
 			return err
 		}

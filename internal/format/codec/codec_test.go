@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 	"testing/iotest"
+	"time"
 )
 
 var compressing = []Codec{Gzip, Zstd, Bzip2}
@@ -167,19 +168,33 @@ func TestFailureOfTheSourceIsPassedOn(t *testing.T) {
 	}
 }
 
-func TestCloseEndsTheReadingOfAnIdlePipe(t *testing.T) {
-	src, feed := io.Pipe()
-	member := compress(t, Gzip, lines(inlineBytes+4*chunkBytes))
-	go func() { _, _ = feed.Write(member) }()
+// slowSource is not safe for concurrent use, as a store's readers are not.
+type slowSource struct {
+	io.Reader
+	reading bool
+	closed  chan bool // whether it was being read
+}
+
+func (s *slowSource) Read(p []byte) (int, error) {
+	s.reading = true
+	defer func() { s.reading = false }()
+	time.Sleep(time.Millisecond)
+	return s.Reader.Read(p[:min(len(p), 16<<10)])
+}
+
+func (s *slowSource) Close() error {
+	s.closed <- s.reading
+	return nil
+}
+
+func TestTheSourceIsClosedBetweenReads(t *testing.T) {
+	src := &slowSource{Reader: bytes.NewReader(compress(t, Gzip, lines(4*inlineBytes))), closed: make(chan bool, 1)}
 	r, err := Gzip.NewReader(src)
 	if err != nil {
 		t.Fatal(err)
 	}
 	_, err = io.CopyN(io.Discard, r, inlineBytes+chunkBytes)
-	if err := errors.Join(err, r.Close(), r.Close()); err != nil {
-		t.Fatal(err)
-	}
-	if _, err := feed.Write([]byte("x")); !errors.Is(err, io.ErrClosedPipe) {
-		t.Errorf("the source is still open: %v", err)
+	if err := errors.Join(err, r.Close(), r.Close()); err != nil || <-src.closed {
+		t.Errorf("closed during a read, or with %v", err)
 	}
 }

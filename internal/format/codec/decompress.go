@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"sync"
 
 	"github.com/dsnet/compress/bzip2"
@@ -21,18 +20,17 @@ const maxWindow = 128 << 20
 // NewReader returns the decompressed contents of all the members in src. Data
 // that is cut short or damaged gives an error, never an early end.
 //
-// src is closed with the reader, or at once on failure. It may be closed while
-// another goroutine waits in its Read, as files and HTTP bodies allow.
+// src is closed with the reader, or as soon after that as no Read of it is under way; or at once on failure.
 func (c Codec) NewReader(src io.ReadCloser) (io.ReadCloser, error) {
 	if c == None {
 		return src, nil
 	}
 	d := &decompressor{codec: c, source: source{r: src}, tables: idleTables.Get().(*tables)}
 	if err := d.start(); err != nil {
-		_ = src.Close() // the first failure is the one to tell
+		defer d.Close() //nolint:errcheck // the first failure is the one to tell
 		return nil, d.explain(err)
 	}
-	return &readAhead{r: d, src: src, release: d.release}, nil
+	return ReadAhead(d, d), nil
 }
 
 // tables is what is costly to make, and so is passed on from file to file.
@@ -112,17 +110,18 @@ func (d *decompressor) explain(err error) error {
 	return diag.New("the %s data is corrupt (%w)", d.codec, err).Try("get a good copy of the file")
 }
 
-func (d *decompressor) release() {
+func (d *decompressor) Close() error {
 	if inflater, ok := d.output.(*inflate.Reader); ok {
 		inflater.Release()
 	}
-	d.source = source{err: fs.ErrClosed}
+	d.input.Reset(nil)
 	idleTables.Put(d.tables)
+	return d.source.r.Close()
 }
 
 // source remembers a failure to read, which is no fault of the data.
 type source struct {
-	r   io.Reader
+	r   io.ReadCloser
 	err error
 }
 

@@ -15,9 +15,8 @@ const (
 
 // readAhead reads a long stream on a goroutine of its own, so that decompressing overlaps parsing.
 type readAhead struct {
-	r       io.Reader
-	src     io.Closer
-	release func() // called once nothing reads r any more
+	r   io.Reader
+	src io.Closer // closed once nothing reads r any more
 
 	inline  int
 	filled  chan chunk
@@ -30,7 +29,7 @@ type readAhead struct {
 
 // ReadAhead returns the contents of r, which decompresses src, on the terms of NewReader.
 func ReadAhead(r io.Reader, src io.Closer) io.ReadCloser {
-	return &readAhead{r: r, src: src, release: func() {}}
+	return &readAhead{r: r, src: src}
 }
 
 type chunk struct {
@@ -68,7 +67,7 @@ func (a *readAhead) start() {
 }
 
 func (a *readAhead) run() {
-	defer a.release()
+	defer a.src.Close() //nolint:errcheck // all that was read has been checked
 	for {
 		select {
 		case <-a.stop:
@@ -92,16 +91,15 @@ func (a *readAhead) fill(buf []byte) chunk {
 	return chunk{buf[:size], err}
 }
 
-// Close does not wait for the goroutine, which may be waiting on an idle pipe.
+// Close does not wait for the goroutine, which may be waiting for its source.
 func (a *readAhead) Close() error {
 	if a.closed {
 		return nil
 	}
 	a.closed, a.current, a.taken = true, chunk{err: fs.ErrClosed}, 0
 	if a.filled == nil {
-		a.release()
-	} else {
-		close(a.stop)
+		return a.src.Close()
 	}
-	return a.src.Close()
+	close(a.stop)
+	return nil
 }

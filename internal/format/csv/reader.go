@@ -80,7 +80,7 @@ type file struct {
 }
 
 func (f *file) Cuts(near []int64) []int64 {
-	if f.in.Size == format.Stream || len(f.names) == 0 {
+	if len(f.names) == 0 {
 		return nil
 	}
 	return slices.DeleteFunc(near, func(at int64) bool { return at <= f.dataStart })

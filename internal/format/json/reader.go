@@ -58,7 +58,7 @@ type file struct {
 }
 
 func (f *file) Cuts(near []int64) []int64 {
-	if f.in.Size == format.Stream || f.style != lines && f.seam == nil {
+	if f.style != lines && f.seam == nil {
 		return nil
 	}
 	return near
@@ -79,8 +79,11 @@ func (f *file) Read(ctx context.Context, span *format.Span, pass *format.Pass) e
 		}
 	}
 	span.Next = span.First
-	if span.First > 0 && (span.First >= span.End || span.First == f.in.Size) {
-		return nil
+	if span.Start > 0 {
+		// Only reading tells where a stream ends.
+		if err := w.fill(ctx, 1); err != nil || span.First >= span.End || span.First == f.in.Size || w.Start == w.End {
+			return err
+		}
 	}
 	return newSpanReader(f, w, span, pass).read(ctx)
 }
