@@ -312,7 +312,8 @@ schedule: 0 8 * * *
 timezone: Asia/Tokyo
 notify: ["arn:aws:sns:us-east-1:123456789012:etl", "${env:HOOK}"]
 steps:
-  - {id: arrive, wait: {for: "s3://acme-inbox/${run_date}.csv", timeout: 6h}}
+  - {id: beside, shell: "true"}
+  - {id: arrive, needs: [], wait: {for: "s3://acme-inbox/${run_date}.csv", timeout: 6h}}
   - {id: load, copy: {from: "s3://acme-inbox/${run_date}.csv", to: s3://acme-lake/days, mode: append}}
 `
 	deploy := func(more string) {

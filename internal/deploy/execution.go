@@ -62,9 +62,16 @@ type follower struct {
 	pending map[string]journal.Event // how the last attempt at each step that is under way ended
 }
 
+// ask tries for about a minute, since a run may take hours, and Step Functions may not yet know a new one.
+func (f *follower) ask(ctx context.Context, action string, in awsapi.Object, out any) error {
+	service := awsapi.StepFunctions()
+	service.Attempts, service.Passing = 20, []string{"ExecutionDoesNotExist"}
+	return f.API.CallInto(ctx, service, action, in, out)
+}
+
 func (f *follower) end(ctx context.Context) (journal.Event, error) {
 	var e struct{ Status, Output, Error, Cause string }
-	err := f.API.CallInto(ctx, awsapi.StepFunctions(), "DescribeExecution", awsapi.Object{"executionArn": f.arn}, &e)
+	err := f.ask(ctx, "DescribeExecution", awsapi.Object{"executionArn": f.arn}, &e)
 	end := journal.Event{Kind: journal.End, Time: time.Now().UTC(), Status: e.Status}
 	switch e.Status {
 	case runs.Running:
@@ -97,7 +104,7 @@ func (f *follower) catchUp(ctx context.Context) error {
 			Events    []historyEvent
 			NextToken string
 		}
-		if err := f.API.CallInto(ctx, awsapi.StepFunctions(), "GetExecutionHistory", in, &page); err != nil {
+		if err := f.ask(ctx, "GetExecutionHistory", in, &page); err != nil {
 			return err
 		}
 		all := len(page.Events)

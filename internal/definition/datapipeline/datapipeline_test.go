@@ -347,3 +347,11 @@ func TestACopyOptionWithNoValueLeavesTheNextAlone(t *testing.T) {
 		equal(t, node.Format, spec.Format{Delimiter: "|", HeaderLines: 1})
 	}
 }
+
+func TestAHadoopActivityThatRunsACommandIsAShellCommand(t *testing.T) {
+	const activity = `{"objects": [{"id": "A", "type": "HadoopActivity", "jarUri": "command-runner.jar", "argument": [%s]}]}`
+	r, _ := run(t, load(t, fmt.Sprintf(activity, `"bash", "-c", "true"`), options()))
+	equal(t, r.activities["A"].Work, []spec.Work{{Shell: &spec.Shell{Script: spec.Script{Text: `exec "$@"`}, Arguments: []string{"bash", "-c", "true"}}}})
+	_, err := Load("p.json", fmt.Appendf(nil, activity, `"touch", "a", "b"`), options())
+	equal(t, strings.Contains(fmt.Sprint(err), `"touch" needs a cluster, and is not supported`), true)
+}

@@ -29,8 +29,15 @@ func (s scope) emr() (all []spec.Work) {
 }
 
 func (s scope) hadoop() []spec.Work {
-	job, _ := native.EMRJob(s.required("jarUri"), s.text("mainClass"), s.texts("argument"))
-	return []spec.Work{{Job: job.Args}}
+	jar, arguments := s.required("jarUri"), s.texts("argument")
+	if job, ok := native.EMRJob(jar, s.text("mainClass"), arguments); ok || jar == "" {
+		return []spec.Work{{Job: job.Args}}
+	}
+	work, err := emrStep(append([]string{jar}, arguments...)) // one of EMR's jars that run commands
+	if err != nil {
+		s.problem("argument", err)
+	}
+	return []spec.Work{work}
 }
 
 // splitStep cuts at the commas that no backslash escapes.
