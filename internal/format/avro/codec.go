@@ -17,6 +17,7 @@ import (
 
 	"tarn/internal/data"
 	"tarn/internal/format/columnar/snappy"
+	"tarn/internal/format/inflate"
 )
 
 // Compression is a codec, by the name that a file's header gives it.
@@ -43,7 +44,6 @@ func (c Compression) isReadable() bool {
 type inflater struct {
 	codec Compression
 	out   []byte
-	flate io.ReadCloser
 }
 
 // inflate returns the contents of a block, which are good until the next call.
@@ -58,12 +58,9 @@ func (f *inflater) inflate(block []byte) (_ []byte, err error) {
 			err = errBlockTooLarge
 		}
 	case Deflate:
-		if f.flate == nil {
-			f.flate = flate.NewReader(nil)
-		}
-		if err = f.flate.(flate.Resetter).Reset(bytes.NewReader(block), nil); err == nil {
-			err = f.drain(f.flate)
-		}
+		r := inflate.NewReader(bytes.NewReader(block), inflate.Bare)
+		defer r.Release()
+		err = f.drain(r)
 	case "bzip2":
 		err = f.drain(bzip2.NewReader(bytes.NewReader(block)))
 	default:

@@ -3,15 +3,14 @@ package orc
 import (
 	"bytes"
 	"io"
-	"sync"
 
 	"github.com/andybalholm/brotli"
-	"github.com/klauspost/compress/flate"
 	"github.com/pierrec/lz4/v4"
 
 	"tarn/internal/format/buffer"
 	"tarn/internal/format/columnar"
 	"tarn/internal/format/columnar/snappy"
+	"tarn/internal/format/inflate"
 	"tarn/internal/format/orc/spec"
 )
 
@@ -45,21 +44,11 @@ func (c codec) decompress(dst, src []byte) (size int, ok bool) {
 	case spec.Brotli:
 		return readAll(dst, brotli.NewReader(bytes.NewReader(src)))
 	default:
-		r, _ := inflaters.Get().(inflater)
-		defer inflaters.Put(r)
-		if r.Reset(bytes.NewReader(src), nil) != nil {
-			return 0, false
-		}
+		r := inflate.NewReader(bytes.NewReader(src), inflate.Bare)
+		defer r.Release()
 		return readAll(dst, r)
 	}
 }
-
-type inflater interface {
-	io.Reader
-	flate.Resetter
-}
-
-var inflaters = sync.Pool{New: func() any { return flate.NewReader(nil) }}
 
 // readAll reports whether r ends within dst. The byte after dst is slack.
 func readAll(dst []byte, r io.Reader) (size int, ok bool) {

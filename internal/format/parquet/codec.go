@@ -4,15 +4,14 @@ import (
 	"bytes"
 	"encoding/binary"
 	"io"
-	"sync"
 
 	"github.com/andybalholm/brotli"
-	"github.com/klauspost/compress/gzip"
 	pq "github.com/parquet-go/parquet-go/format"
 	"github.com/pierrec/lz4/v4"
 
 	"tarn/internal/format/columnar"
 	"tarn/internal/format/columnar/snappy"
+	"tarn/internal/format/inflate"
 )
 
 func isKnownCodec(codec pq.CompressionCodec) bool {
@@ -31,9 +30,9 @@ func decompress(codec pq.CompressionCodec, dst, src []byte) bool {
 		out, err := columnar.ZstdDecoder().DecodeAll(src, dst[:0])
 		return err == nil && len(out) == len(dst)
 	case pq.Gzip:
-		r, _ := gzipReaders.Get().(*gzip.Reader)
-		defer gzipReaders.Put(r)
-		return r.Reset(bytes.NewReader(src)) == nil && readExactly(dst, r)
+		r := inflate.NewReader(bytes.NewReader(src), inflate.Gzip)
+		defer r.Release()
+		return readExactly(dst, r)
 	case pq.Brotli:
 		return readExactly(dst, brotli.NewReader(bytes.NewReader(src)))
 	case pq.Lz4: // writers have meant both by it
@@ -43,8 +42,6 @@ func decompress(codec pq.CompressionCodec, dst, src []byte) bool {
 	}
 	return copy(dst, src) == len(src) && len(src) == len(dst)
 }
-
-var gzipReaders = sync.Pool{New: func() any { return new(gzip.Reader) }}
 
 // readExactly reads on to the stream's end, where its checksum is.
 func readExactly(dst []byte, r io.Reader) bool {

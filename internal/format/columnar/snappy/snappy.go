@@ -1,5 +1,6 @@
 // Package snappy decompresses Snappy's block format, whole or as a stream. The libraries
 // can only do it whole, and on text they spend most of their time on branches that go either way.
+// It also compresses numbers; package prose compresses text.
 package snappy
 
 import (

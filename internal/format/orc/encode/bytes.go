@@ -34,7 +34,7 @@ type byteArrays struct {
 func (s *stripe) newByteArrays(isText bool) *byteArrays {
 	b := &byteArrays{stripe: s, isText: isText, bytes: s.newStream(spec.Data), lengths: s.newIntStream(spec.Length, false), ranks: s.newIntStream(spec.Data, false)}
 	if isText {
-		b.bytes.text = new(columnar.TextKind)
+		b.bytes.untried, b.bytes.contents = columnar.Text, columnar.Text
 	}
 	b.reset()
 	return b

@@ -25,10 +25,10 @@ type compressor struct {
 }
 
 // compress returns nothing if it fails, or finds nothing to save. room has columnar.MaxCompressed bytes.
-func (c *compressor) compress(room, src []byte, text *columnar.TextKind) []byte {
+func (c *compressor) compress(room, src []byte, contents *columnar.Contents) []byte {
 	switch c.kind {
 	case spec.Snappy:
-		return c.snappy.Encode(room, src, text)
+		return c.snappy.Encode(room, src, contents)
 	case spec.Zstd:
 		if len(src) < 256 { // so short a frame would not state its size, which Trino needs
 			return nil
@@ -60,8 +60,8 @@ func (c *compressor) compress(room, src []byte, text *columnar.TextKind) []byte 
 // stream compresses bytes a chunk at a time, and knows where each group of rows starts in them.
 type stream struct {
 	*compressor
-	kind spec.StreamKind
-	text *columnar.TextKind // if it holds text
+	kind              spec.StreamKind
+	untried, contents columnar.Contents // at the start of a stripe, and now
 
 	open   []byte // the start of the next chunk
 	stored []byte
@@ -117,7 +117,7 @@ func (s *stream) store(chunk []byte) {
 		room := buffer.Borrow(columnar.MaxCompressed(len(chunk)))
 		defer buffer.GiveBack(room)
 		header := len(chunk)<<1 | 1
-		if compressed := s.compress(room, chunk, s.text); 0 < len(compressed) && len(compressed) < len(chunk) {
+		if compressed := s.compress(room, chunk, &s.contents); 0 < len(compressed) && len(compressed) < len(chunk) {
 			chunk, header = compressed, len(compressed)<<1
 		}
 		s.stored = append(s.stored, byte(header), byte(header>>8), byte(header>>16))
@@ -145,7 +145,5 @@ func (s *stream) size() int { return len(s.stored) + len(s.open) }
 
 func (s *stream) reset() {
 	s.open, s.stored, s.chunks, s.groups = s.open[:0], s.stored[:0], s.chunks[:0], s.groups[:0]
-	if s.text != nil {
-		s.text = new(columnar.TextKind)
-	}
+	s.contents = s.untried
 }

@@ -27,7 +27,7 @@ type chunk struct {
 	dictionary columnar.Dictionary
 	growth     columnar.Growth
 	isPlain    bool
-	text       columnar.TextKind
+	contents   columnar.Contents // of the plain pages
 
 	open page // the page being filled
 
@@ -112,6 +112,12 @@ func (c *chunk) leaveDictionary() {
 	p := &c.open
 	p.plain, p.numbers = c.dictionary.AppendPlain(p.plain, p.numbers), p.numbers[:0]
 	c.isPlain = true
+	switch c.physical {
+	case spec.ByteArray:
+		c.contents = columnar.Text
+	case spec.Int64:
+		c.contents = columnar.Numbers
+	}
 	if c.numberedPages == 0 {
 		c.dictionary.Reset()
 	}
@@ -163,11 +169,11 @@ func (c *chunk) appendLevels(dst, levels []byte, most byte) []byte {
 }
 
 func (c *chunk) store(body []byte, header spec.PageHeader) []byte {
-	var text *columnar.TextKind
-	if c.physical == spec.ByteArray && len(c.open.plain) > 0 {
-		text = &c.text
+	contents := new(columnar.Other)
+	if len(c.open.plain) > 0 {
+		contents = &c.contents
 	}
-	stored, rawSize := c.pages.add(body, header, text)
+	stored, rawSize := c.pages.add(body, header, contents)
 	c.rawSize += int64(rawSize)
 	return stored
 }

@@ -56,10 +56,10 @@ func (s *pageStore) reset() {
 }
 
 // add returns a page as the file will have it, and its size were it not compressed.
-func (s *pageStore) add(body []byte, header spec.PageHeader, text *columnar.TextKind) (stored []byte, rawSize int) {
+func (s *pageStore) add(body []byte, header spec.PageHeader, contents *columnar.Contents) (stored []byte, rawSize int) {
 	// No codec's output is longer than this, so each writes where it is told to.
 	room := s.reserve(headerRoom + columnar.MaxCompressed(len(body)))
-	compressed := s.compress(room[headerRoom:headerRoom], body, text)
+	compressed := s.compress(room[headerRoom:headerRoom], body, contents)
 	if len(compressed) > 0 && &compressed[0] != &room[headerRoom] {
 		panic("a compressed page outgrew its room")
 	}
@@ -88,11 +88,10 @@ func (s *pageStore) reserve(size int) []byte {
 	return s.slabs[s.current][:size]
 }
 
-// compress takes text if src is a page of it.
-func (s *pageStore) compress(dst, src []byte, text *columnar.TextKind) []byte {
+func (s *pageStore) compress(dst, src []byte, contents *columnar.Contents) []byte {
 	switch s.compression {
 	case Snappy:
-		return s.snappy.Encode(dst[:cap(dst)], src, text)
+		return s.snappy.Encode(dst[:cap(dst)], src, contents)
 	case Zstd:
 		encoder, err := columnar.ZstdEncoder()
 		if s.fail(err); err != nil {
