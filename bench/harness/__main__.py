@@ -3,7 +3,7 @@
 convert: CSV to snappy Parquet, against DuckDB, Polars and pyarrow.
 headline: CSV to JSON, Parquet to CSV and JSON to Parquet, against DuckDB and Polars.
 pairs, layouts: the other pairs of formats; compressed text, partitions and many files.
-tiny, s3: 1 KB against DuckDB's command line; a distant S3 against Polars.
+tiny, s3: copies, a query and a crawl of 1 KB against DuckDB's command line; a distant S3 against Polars.
 group-by, crawl: a first query of CSV, and typing all its rows, against DuckDB.
 orc: CSV to ORC and ORC to Parquet, against pyarrow.
 dynamodb: CSV to a DynamoDB that only acknowledges, against boto3.
@@ -13,6 +13,7 @@ workflow: a Map state against moto, and a pipeline against its commands.
 flow: crawl, convert, crawl and query, against Spark converting.
 glue: the script of Glue's wizard, against tarn copy.
 cost: CPU time and memory for a gigabyte, against Spark.
+growth: time and memory of the main jobs at 1 KB, the size and ten times that (12 GB of disk).
 tpch: the 22 queries in both dialects, against bare DuckDB."""
 
 import argparse
@@ -20,12 +21,12 @@ import subprocess
 import sys
 from pathlib import Path
 
-from harness import cost, distant, dynamodb, glue, inputs, lake, mysql, orc, postgres, report, routes, timing, tpch, workflow
+from harness import cost, distant, dynamodb, glue, growth, inputs, lake, mysql, orc, postgres, report, routes, timing, tiny, tpch, workflow
 from harness.contest import Setup
 from harness.programs import ROOT
 
 LAKE_SUITES = {"group-by": lake.group_by, "crawl": lake.crawl, "flow": lake.flow, "glue": glue.compare, "orc": orc.compare}
-SUITES = ["convert", "headline", "pairs", "layouts", "tiny", "s3", *LAKE_SUITES, "dynamodb", "mysql", "postgres", "tpch", "workflow", "cost"]
+SUITES = ["convert", "headline", "pairs", "layouts", "tiny", "s3", *LAKE_SUITES, "dynamodb", "mysql", "postgres", "tpch", "workflow", "cost", "growth"]
 
 
 def positive(text: str) -> int:
@@ -85,7 +86,7 @@ def contest(options: argparse.Namespace, setup: Setup, generator: Path) -> None:
         elif name in ("pairs", "layouts"):
             rows += routes.others(setup, source("taxi"), routes.PAIRS if name == "pairs" else routes.LAYOUTS)
         elif name == "tiny":
-            rows += routes.tiny(setup, source("taxi"))
+            rows += tiny.compare(setup, source("taxi"))
         elif name == "s3":
             rows += distant.compare(setup, build("./bench/delay", setup.work), source("taxi"))
         elif name == "dynamodb":
@@ -118,7 +119,9 @@ def main() -> None:
     if "cost" in options.suites:
         source = inputs.make(generator, work, "taxi", options.size * inputs.MB, options.seed)
         print(report.markdown(cost.compare(setup, source)), end="\n\n")
-    if set(options.suites) - {"convert", "cost"}:
+    if "growth" in options.suites:
+        print(report.markdown(growth.compare(setup, build("./bench/delay", work), generator, options.size, options.seed)), end="\n\n")
+    if set(options.suites) - {"convert", "cost", "growth"}:
         contest(options, setup, generator)
 
 

@@ -6,8 +6,9 @@ import shutil
 import statistics
 import sys
 import time
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +30,15 @@ class Setup:
         folder.mkdir()
         os.sync()
         return folder
+
+    @contextmanager
+    def apart(self, name: str) -> Iterator["Setup"]:
+        """Gives a setup whose folder is removed afterwards, for what is too large to keep."""
+        folder = self.empty_folder(name)
+        try:
+            yield replace(self, work=folder)
+        finally:
+            shutil.rmtree(folder)
 
     def run_tarn(self, home: Path, *commands: list[str | Path]) -> tuple[float, Rows]:
         """Returns the seconds of all commands, start-up included, and the rows that the last printed."""

@@ -14,13 +14,12 @@ from harness import inputs
 from harness.contest import Setup, quoted, require_equal
 from harness.inputs import MB, Input
 from harness.lake import spark_environment
-from harness.programs import measure, output_of
+from harness.programs import Command, measure, output_of
 
 GB = 1000 * MB
 
 # Each gives a column total_amount, which is how the results are compared.
-JOBS = {
-    "Convert to Parquet": "SELECT * FROM {trips}",
+QUERIES = {
     "GROUP BY": (
         "SELECT pickup_location_id, dropoff_location_id, count(*) AS trips, max(total_amount) AS total_amount"
         " FROM {trips} GROUP BY 1, 2"
@@ -31,6 +30,7 @@ JOBS = {
     ),
     "Sort all columns": "SELECT * FROM {trips} ORDER BY total_amount, pickup_datetime",
 }
+JOBS = {"Convert to Parquet": "SELECT * FROM {trips}", **QUERIES}
 
 
 @dataclass(frozen=True)
@@ -39,12 +39,13 @@ class Usage:
     peak_bytes: float
 
 
+def sql_arguments(query: str, csv: Path, output: Path) -> Command:
+    return ["sql", "--dialect", "hive", f"INSERT OVERWRITE DIRECTORY {quoted(output)} STORED AS PARQUET {query.format(trips=quoted(csv))}"]
+
+
 def tarn_usage(setup: Setup, query: str, csv: Path, output: Path) -> Usage:
-    command: list[str | Path] = [setup.tarn, "copy", csv, output, "--quiet", "--mode", "overwrite"]
-    if query != JOBS["Convert to Parquet"]:
-        statement = f"INSERT OVERWRITE DIRECTORY {quoted(output)} STORED AS PARQUET {query.format(trips=quoted(csv))}"
-        command = [setup.tarn, "sql", "--quiet", "--dialect", "hive", statement]
-    run = measure(command, {**os.environ, "TARN_HOME": str(setup.empty_folder("home"))})
+    arguments: Command = sql_arguments(query, csv, output) if query in QUERIES.values() else ["copy", csv, output, "--mode", "overwrite"]
+    run = measure([setup.tarn, *arguments], {**os.environ, "TARN_HOME": str(setup.empty_folder("home"))})
     return Usage(run.cpu_seconds, run.peak_bytes)
 
 

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from harness import lake
 from harness.contest import Setup, outcome, quoted, require_equal
 from harness.inputs import Input
 
@@ -25,20 +26,23 @@ job.commit()
 """
 
 
+def write_script(setup: Setup, source: Input, target: Path) -> Path:
+    """The script reads the table lake.trips."""
+    script, mappings = setup.work / "wizard.py", [column * 2 for column in source.columns.items()]
+    script.write_text(SCRIPT.format(mappings=mappings, options={"path": str(target)}))
+    return script
+
+
 def compare(setup: Setup, source: Input) -> list[dict[str, str]]:
-    folder = setup.empty_folder("glue")
-    home, trips, script = folder / "home", folder / "trips", folder / "wizard.py"
-    trips.mkdir()
-    (trips / "trips.csv").hardlink_to(source.csv)
-    _, [planned] = setup.run_tarn(home, ["crawl", trips, "--database", "lake"], ["copy", "catalog:lake.trips", "-", "--dry-run"])
-    mappings = [(column["name"], column["type"]) * 2 for column in planned["columns"]]
+    home, trips = setup.empty_folder("home"), lake.as_table(setup, source)
+    setup.run_tarn(home, ["crawl", trips, "--database", "lake"])
 
     def digest(output: Path) -> object:
         return setup.run_duckdb(f"SELECT count(*) AS n, sum(hash(t))::VARCHAR AS hash FROM {quoted(output / '*.parquet')} t")[1]
 
     def run_round() -> dict[str, float]:
         ours, copied = setup.empty_folder("glue-script"), setup.empty_folder("glue-copy")
-        script.write_text(SCRIPT.format(mappings=mappings, options={"path": str(ours)}))
+        script = write_script(setup, source, ours)
         times = {"script": setup.run_tarn(home, ["run", script])[0], "copy": setup.run_tarn(home, ["copy", trips, copied])[0]}
         require_equal("the script's rows", digest(ours), digest(copied))
         return times

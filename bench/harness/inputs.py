@@ -5,6 +5,7 @@ import json
 import subprocess
 import sys
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 MB = 1_000_000
@@ -62,3 +63,12 @@ def make(generator: Path, work: Path, name: str, size: int, seed: int) -> Input:
             subprocess.run([generator, *(f"-{flag}={value}" for flag, value in flags.items())], check=True)
         stamp.write_text(recipe)
     return load(csv)
+
+
+def divide(source: Input, folder: Path, rows: int) -> Path:
+    """Writes an input that has no line breaks within its rows into a folder, as files of so many rows."""
+    with source.csv.open() as lines:
+        header = next(lines)
+        for start in range(0, source.rows, rows):
+            (folder / f"{start:010}.csv").write_text(header + "".join(islice(lines, rows)))
+    return folder

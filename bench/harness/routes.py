@@ -1,16 +1,16 @@
 """Times conversions other than one CSV file to one Parquet file, against the faster of DuckDB and Polars."""
 
-import os
+import math
 import statistics
 import sys
 from dataclasses import dataclass
-from itertools import islice, permutations
+from itertools import permutations
 from pathlib import Path
 
 from harness import inputs
-from harness.contest import Setup, outcome, quoted, require_equal
+from harness.contest import Setup, outcome, require_equal
 from harness.inputs import Input
-from harness.programs import installed, measure, output_of
+from harness.programs import output_of
 
 FORMATS = {"csv": "CSV", "json": "JSON", "parquet": "Parquet", "avro": "Avro", "orc": "ORC"}
 TITLES = FORMATS | {"csv.gz": "gzipped CSV", "csv.zst": "zstd CSV", "many": "2,000 CSV files", "partitions": "partitioned Parquet"}
@@ -44,12 +44,7 @@ def prepared(setup: Setup, source: Input, kind: str) -> str:
     if kind != "many":
         peer(source, Route(kind, kind).peers()[0], source.csv, folder / f"rows.{kind}")
         return str(folder / f"rows.{kind}")
-    with source.csv.open() as lines:  # the input has no line breaks within its rows
-        header = next(lines)
-        for n in range(SMALL_FILES):
-            if rows := "".join(islice(lines, -(-source.rows // SMALL_FILES))):
-                (folder / f"{n:04}.csv").write_text(header + rows)
-    return str(folder / "*.csv")
+    return str(inputs.divide(source, folder, math.ceil(source.rows / SMALL_FILES)) / "*.csv")
 
 
 def race(setup: Setup, source: Input, route: Route) -> tuple[float, str, float]:
@@ -92,26 +87,3 @@ def headline(setup: Setup, sources: list[Input]) -> list[dict[str, str]]:
 
 def others(setup: Setup, source: Input, routes: list[Route]) -> list[dict[str, str]]:
     return [outcome(title(route), *race(setup, source, route)) for route in routes]
-
-
-def tiny(setup: Setup, source: Input) -> list[dict[str, str]]:
-    """Both are whole processes here, and both work out the schema."""
-    runs, path = 20, setup.empty_folder("origin") / "tiny.csv"
-    with source.csv.open() as lines:
-        path.write_text("".join(lines.readlines(1000)))
-    programs = installed("install.sh", "duckdb", "duckdb-cli=1.5.1")
-
-    def run_round() -> dict[str, float]:
-        folder, seconds = setup.empty_folder("target"), {"tarn": 0.0, "duckdb": 0.0}
-        for n in range(runs):
-            commands: dict[str, list[str | Path]] = {
-                "tarn": [setup.tarn, "copy", path, folder / f"tarn{n}.parquet"],
-                "duckdb": [programs / "duckdb", "-init", os.devnull, "-c", f"COPY (FROM {quoted(path)}) TO {quoted(folder / f'duckdb{n}.parquet')}"],
-            }
-            for label, command in commands.items():
-                seconds[label] += measure(command).seconds
-        require_equal("the rows", *(peer(source, "digest", folder / f"{label}0.parquet") for label in seconds))
-        return seconds
-
-    times = setup.medians("tiny", run_round)
-    return [outcome(f"1 KB of CSV to Parquet, {runs} times", times["tarn"], "DuckDB's command line", times["duckdb"])]

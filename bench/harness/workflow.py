@@ -12,6 +12,7 @@ MOTO_PINS = ("antlr-python-runtime=4.13.2", "jsonpath-ng=1.8.0", "moto=5.1.22", 
 ITEMS = 10_000
 FEW_ITEMS = 100  # on which the outputs are compared, since moto may not finish them all
 MOTO_PATIENCE = 30  # seconds
+SUMMARY = "SELECT vendor_id, count(*) AS trips FROM input GROUP BY 1"
 PROCESSOR = {
     "StartAt": "Add",
     "States": {"Add": {"Type": "Pass", "Parameters": {"n.$": "States.MathAdd($.n, 1)"}, "End": True}},
@@ -48,24 +49,28 @@ def map_items(setup: Setup) -> dict[str, str]:
     return outcome(f"A Map of {ITEMS:,} items", times["tarn"], peer, moto["seconds"])
 
 
+def write_pipeline(csv: Path, folder: Path) -> Path:
+    trips, summary, path = str(folder / "trips"), str(folder / "summary.parquet"), folder / "pipeline.json"
+    steps = [
+        {"id": "convert", "copy": {"from": str(csv), "to": trips}},
+        {"id": "register", "crawl": {"location": trips, "database": "lake"}},
+        {"id": "summarize", "copy": {"from": "catalog:lake.trips", "to": summary, "sql": SUMMARY}},
+    ]
+    path.write_text(json.dumps({"steps": steps}))
+    return path
+
+
 def pipeline(setup: Setup, csv: Path) -> dict[str, str]:
     def run_once(as_pipeline: bool) -> tuple[float, object]:
         folder = setup.empty_folder("pipeline")
         trips, summary = folder / "trips", folder / "summary.parquet"
-        query = "SELECT vendor_id, count(*) AS trips FROM input GROUP BY 1"
         commands: list[list[str | Path]] = [
             ["copy", csv, trips],
             ["crawl", trips, "--database", "lake"],
-            ["copy", "catalog:lake.trips", summary, "--sql", query],
-        ]
-        steps = [
-            {"id": "convert", "copy": {"from": str(csv), "to": str(trips)}},
-            {"id": "register", "crawl": {"location": str(trips), "database": "lake"}},
-            {"id": "summarize", "copy": {"from": "catalog:lake.trips", "to": str(summary), "sql": query}},
+            ["copy", "catalog:lake.trips", summary, "--sql", SUMMARY],
         ]
         if as_pipeline:
-            (folder / "pipeline.json").write_text(json.dumps({"steps": steps}))
-            commands = [["run", folder / "pipeline.json"]]
+            commands = [["run", write_pipeline(csv, folder)]]
         seconds, _ = setup.run_tarn(folder / "home", *commands)
         return seconds, setup.run_duckdb(f"FROM {quoted(summary)} ORDER BY ALL")[1]
 
