@@ -1,4 +1,6 @@
 FROM golang:1.26-bookworm AS build
+# npm fetches the texts of some licences.
+RUN apt-get update && apt-get install --yes --no-install-recommends npm
 WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download

@@ -30,6 +30,7 @@ fi
 SOURCE_DATE_EPOCH=$(git log -1 --format=%ct)
 export SOURCE_DATE_EPOCH
 
+node=$(scripts/install.sh node nodejs=24.16.0)
 dist=$PWD/out/dist
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
@@ -44,9 +45,7 @@ compile() {
   ln -s "$("$gcc" -print-file-name=libstdc++.a)" "$link/"
   # conda-forge's specs would have the binary search the toolchain's folder for libraries.
   "$gcc" -dumpspecs >"$link/specs"
-  "$gcc" -c -O2 -o "$link/without_tpc.o" packaging/without_tpc.c
-  local flags=("-specs=$link/specs" "-L$link" -static-libgcc "$link/without_tpc.o"
-    "-Wl,--wrap=duckdb_extension_tpch_describe,--wrap=duckdb_extension_tpcds_describe,--wrap=duckdb_register_static_extension")
+  local flags=("-specs=$link/specs" "-L$link" -static-libgcc)
 
   local build=(env "CC=$gcc" go build -trimpath)
   if $reuse_cache; then
@@ -64,7 +63,7 @@ gather() {
   mkdir -p "$folder/completions"
   compile "$arch" "$folder/tarn"
   git ls-files -z README.md CHANGELOG.md LICENSE docs examples | xargs -0 cp --parents --no-preserve=mode -t "$folder"
-  packaging/notices.sh "$arch" >"$folder/NOTICES"
+  PATH=$node:$PATH packaging/notices.sh "$arch" >"$folder/NOTICES"
   for shell in bash zsh fish; do
     go run ./cmd/tarn completion "$shell" >"$folder/completions/tarn.$shell"
   done

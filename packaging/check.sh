@@ -43,6 +43,11 @@ check_packages() {
     fail "$arch: the binary needs more than the C library"
   fi
   grep -q 'go.duckdb.org/libduckdb/linux-'"$arch" "$unpacked/NOTICES" || fail "$arch: DuckDB's licence is missing"
+  grep -q 'Within DuckDB, under BSD-3-Clause' "$unpacked/NOTICES" || fail "$arch: the licences within DuckDB are missing"
+  # A table of TPC-DS, and a word of TPC-H's comments.
+  if grep -qE 'dbgen_version|furiously' "$unpacked/tarn"; then
+    fail "$arch: the binary holds TPC's generators"
+  fi
   grep -q __start_tarn "$root/usr/share/bash-completion/completions/tarn" || fail "$arch: the completions are missing"
 
   sysroot=$("$(compiler "$arch")" -print-sysroot)

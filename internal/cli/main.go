@@ -13,6 +13,7 @@ import (
 
 	_ "tarn/internal/cli/collector" // see there
 	"tarn/internal/diag"
+	_ "tarn/internal/duck/notpc" // see there
 )
 
 // The exit statuses.
