@@ -116,7 +116,7 @@ func (s *Session) runOnce(ctx context.Context, p *progress, i int, statement ast
 	}
 	key := p.keys[i]
 	if p.last[key] == finished {
-		s.tell("passed over a statement that an earlier attempt completed")
+		s.tell("passed over the statement at line %d, which an earlier attempt completed", statement.Position().Line)
 		return nil
 	}
 	s.token = store.Digest(s.options.Token + key)

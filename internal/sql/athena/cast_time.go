@@ -9,6 +9,7 @@ import (
 	"tarn/internal/sql/kernel"
 	"tarn/internal/sql/lib/calendar"
 	"tarn/internal/sql/lib/trinotime"
+	"tarn/internal/sql/lib/unsupported"
 	"tarn/internal/sql/shared"
 	"tarn/internal/sql/types"
 )
@@ -42,7 +43,7 @@ func castLocalTime(env *expr.Env, x expr.Expr, to types.Type) expr.Expr {
 	if x.Type.Kind == types.Timestamp && to.Kind == types.Time && x.Type.Precision > 0 {
 		x = env.Go("whole before 1970", x.Type, kernel.Of1(func(t int64) (int64, error) {
 			if t < 0 && t%calendar.Second != 0 { // Trino's answer is a second early
-				return 0, calendar.Unsupported("a timestamp before 1970 with a part of a second cannot be cast to time; cast it to timestamp(0) first")
+				return 0, unsupported.Errorf("a timestamp before 1970 with a part of a second cannot be cast to time; cast it to timestamp(0) first")
 			}
 			return t, nil
 		}), x)

@@ -3,14 +3,13 @@ package athena
 import (
 	"bytes"
 	"cmp"
-	"errors"
-	"fmt"
 	"math"
 
 	"tarn/internal/data"
 	"tarn/internal/sql/expr"
 	"tarn/internal/sql/kernel"
 	"tarn/internal/sql/lib/decimal"
+	"tarn/internal/sql/lib/unsupported"
 	"tarn/internal/sql/shared"
 	"tarn/internal/sql/types"
 )
@@ -174,7 +173,7 @@ func equalMaps(a, b cell, identical bool) truth {
 
 func orderCells(a, b cell) (int, error) {
 	if a.isNull() || b.isNull() {
-		return 0, fmt.Errorf("arrays and rows that hold a null have no order: %w", errors.ErrUnsupported)
+		return 0, unsupported.Errorf("arrays and rows that hold a null have no order")
 	}
 	if !a.Type.Kind.IsNested() {
 		return orderLeaves(a, b), nil

@@ -12,6 +12,7 @@ import (
 	"tarn/internal/sql/kernel"
 	"tarn/internal/sql/lib/javanum"
 	"tarn/internal/sql/lib/strictmath"
+	"tarn/internal/sql/lib/unsupported"
 	"tarn/internal/sql/shared"
 	"tarn/internal/sql/types"
 )
@@ -93,7 +94,7 @@ func bucketAmong(args []*data.Column, rows int, out *data.Column) error {
 		}
 		for j, bin := range bins {
 			if all.IsNull(int(offsets[i])+j) || !isFinite(bin) || j > 0 && bin < bins[j-1] {
-				return 0, fmt.Errorf("the bins of width_bucket must be finite and in ascending order: %w", errors.ErrUnsupported)
+				return 0, unsupported.Errorf("the bins of width_bucket must be finite and in ascending order")
 			}
 		}
 		return int64(sort.Search(len(bins), func(j int) bool { return value(i) < bins[j] })), nil

@@ -11,6 +11,7 @@ import (
 	"tarn/internal/sql/kernel"
 	"tarn/internal/sql/lib/calendar"
 	"tarn/internal/sql/lib/trinotime"
+	"tarn/internal/sql/lib/unsupported"
 	"tarn/internal/sql/shared"
 	"tarn/internal/sql/types"
 )
@@ -189,7 +190,7 @@ func bindTimeSequence(c *expr.Call) (expr.Expr, error) {
 	}
 	return shared.TimeSequence(c.Env, ends[0], ends[1], months, length, func(start, stop int64, step shared.Stride) (int64, error) {
 		if step.Length%tick != 0 {
-			return 0, calendar.Unsupported("the step of a sequence is finer than the type of its ends; cast them to timestamp")
+			return 0, unsupported.Errorf("the step of a sequence is finer than the type of its ends; cast them to timestamp")
 		}
 		return countTimeSequence(start, stop, step)
 	}), nil

@@ -10,6 +10,7 @@ import (
 	"tarn/internal/sql/lib/calendar"
 	"tarn/internal/sql/lib/timepattern"
 	"tarn/internal/sql/lib/trinotime"
+	"tarn/internal/sql/lib/unsupported"
 	"tarn/internal/sql/shared"
 	"tarn/internal/sql/types"
 )
@@ -122,7 +123,7 @@ func bindFormatDatetime(c *expr.Call) (expr.Expr, error) {
 		case p.HasZone() && x.Type.Kind != types.Zoned:
 			err = errors.New("a timestamp has no zone for the pattern to show; use with_timezone")
 		case p.NamesZone() && !fixed && !timepattern.Abbreviates(zone):
-			err = calendar.Unsupported("tarn has no short name for the zone " + zone.String() + "; write ZZ or ZZZ in place of z")
+			err = unsupported.Errorf("tarn has no short name for the zone %s; write ZZ or ZZZ in place of z", zone)
 		}
 		return p, err
 	})

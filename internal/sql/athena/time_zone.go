@@ -11,6 +11,7 @@ import (
 	"tarn/internal/sql/kernel"
 	"tarn/internal/sql/lib/calendar"
 	"tarn/internal/sql/lib/trinotime"
+	"tarn/internal/sql/lib/unsupported"
 	"tarn/internal/sql/shared"
 	"tarn/internal/sql/types"
 )
@@ -43,7 +44,7 @@ func guardZone(env *expr.Env, pair expr.Expr, precision int) expr.Expr {
 		instant, zone := kernel.Reader[int64](args[0].Children[0]), kernel.Reader[string](args[0].Children[1])
 		return kernel.Each(args, rows, out, func(i int) (int64, error) {
 			if zone(i) != "UTC" {
-				return 0, calendar.Unsupported("a timestamp has the zone " + zone(i) + ", and tarn keeps one zone for a column; add AT TIME ZONE 'UTC' where it is made, or cast it there")
+				return 0, unsupported.Errorf("a timestamp has the zone %s, and tarn keeps one zone for a column; add AT TIME ZONE 'UTC' where it is made, or cast it there", zone(i))
 			}
 			return instant(i), nil
 		})

@@ -102,7 +102,7 @@ func averageOfNumbers(c *expr.Call) (expr.Expr, error) {
 	divide := stats.DecimalAverage(true)
 	result := types.DecimalOf(min(t.Precision+4, 38), min(t.Scale+4, 38))
 	if result.Precision <= 15 {
-		divide = stats.DecimalAverageByDouble
+		divide = stats.DecimalAverageByDouble()
 	}
 	return c.Go("avg", result, divide, decimalSumOrNull(c), shared.CountOfValues(c)), nil
 }

@@ -2,7 +2,6 @@ package hive
 
 import (
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"math"
 	"strings"
@@ -13,6 +12,8 @@ import (
 	"tarn/internal/sql/kernel"
 	"tarn/internal/sql/lib/decimal"
 	"tarn/internal/sql/lib/javanum"
+	"tarn/internal/sql/lib/sparktime"
+	"tarn/internal/sql/lib/unsupported"
 	"tarn/internal/sql/shared"
 	"tarn/internal/sql/types"
 )
@@ -84,7 +85,7 @@ func castToString(c shared.Conversion) expr.Expr {
 	case from.Kind == types.Binary:
 		return c.Go("as string", c.To, kernel.Of1(func(text string) (string, error) {
 			if !utf8.ValidString(text) {
-				return "", fmt.Errorf("the bytes %s are not UTF-8, so a string cannot hold them: %w", diag.Quote(text), errors.ErrUnsupported)
+				return "", unsupported.Errorf("the bytes %s are not UTF-8, so a string cannot hold them", diag.Quote(text))
 			}
 			return text, nil
 		}), c.X)
@@ -104,10 +105,10 @@ func castFromString(c shared.Conversion) expr.Expr {
 		return c.SQL(to, "encode($1)", c.X)
 	case to.Kind == types.Boolean:
 		yes, no := []string{"true", "t", "yes", "y", "1"}, []string{"false", "f", "no", "n", "0"}
-		return shared.Convert(c, func(text string) (bool, bool) { return shared.WordToBoolean(trimControls(text), yes, no) })
+		return shared.Convert(c, func(text string) (bool, bool) { return shared.WordToBoolean(sparktime.Trim(text), yes, no) })
 	case to.Kind.IsInteger():
 		return shared.Convert(c, func(text string) (int64, bool) {
-			v, ok := parseWholePart(trimControls(text), c.Mode == expr.Explicit)
+			v, ok := parseWholePart(sparktime.Trim(text), c.Mode == expr.Explicit)
 			_, holds := c.Holds(v)
 			return v, ok && holds
 		})
@@ -116,10 +117,6 @@ func castFromString(c shared.Conversion) expr.Expr {
 	}
 	result := shared.DecimalResult(c.To, decimal.HalfUp)
 	return shared.Convert(c, func(text string) (decimal.Num, bool) { return result.Parse(javanum.Trim(text)) })
-}
-
-func trimControls(text string) string {
-	return strings.TrimFunc(text, func(r rune) bool { return r <= ' ' || r == 0x7f })
 }
 
 // parseWholePart reads an integer, and drops any digits after a point if those are allowed.

@@ -67,25 +67,17 @@ func stringFuncs() []expr.Func {
 }
 
 // textOrBinary casts values to string, unless all of them are binary.
-func textOrBinary(env *expr.Env, values ...expr.Expr) (_ []expr.Expr, err error) {
+func textOrBinary(c *expr.Call, values ...expr.Expr) (_ []expr.Expr, err error) {
 	if !slices.ContainsFunc(values, func(x expr.Expr) bool { return x.Type.Kind != types.Binary }) {
 		return values, nil
 	}
 	values = slices.Clone(values)
 	for i, x := range values {
-		if values[i], err = coerceTo(env, x, types.String.Type()); err != nil {
+		if values[i], err = implicitlyAs(c, x, types.String.Type()); err != nil {
 			return nil, err
 		}
 	}
 	return values, nil
-}
-
-// coerceTo is what a signature does to an argument, for functions that no signature describes.
-func coerceTo(env *expr.Env, x expr.Expr, to types.Type) (expr.Expr, error) {
-	if !env.Coerces(x.Type, to) {
-		return expr.Expr{}, fmt.Errorf("a value of type %s cannot be used as %s; cast it", env.Spell(x.Type), env.Spell(to))
-	}
-	return env.Coerce(x, to)
 }
 
 // concatAfterNull takes a bare NULL for a string, unless an array comes with it.
@@ -93,7 +85,7 @@ func concatAfterNull(c *expr.Call) (expr.Expr, error) {
 	if slices.ContainsFunc(c.Args, func(x expr.Expr) bool { return x.Type.Kind == types.Array }) {
 		return concatArrays(c)
 	}
-	texts, err := textOrBinary(c.Env, c.Args...)
+	texts, err := textOrBinary(c, c.Args...)
 	if c.Args = texts; err != nil {
 		return expr.Expr{}, err
 	}
@@ -106,7 +98,7 @@ func concatWithSeparator(c *expr.Call) (_ expr.Expr, err error) {
 		if x.Type.Kind == types.Array {
 			want = types.ArrayOf(want)
 		}
-		if c.Args[i], err = coerceTo(c.Env, x, want); err != nil {
+		if c.Args[i], err = implicitlyAs(c, x, want); err != nil {
 			return expr.Expr{}, err
 		}
 	}
@@ -114,7 +106,7 @@ func concatWithSeparator(c *expr.Call) (_ expr.Expr, err error) {
 }
 
 func pickText(c *expr.Call) (expr.Expr, error) {
-	choices, err := textOrBinary(c.Env, c.Args[1:]...)
+	choices, err := textOrBinary(c, c.Args[1:]...)
 	if err != nil {
 		return expr.Expr{}, err
 	}
@@ -122,7 +114,7 @@ func pickText(c *expr.Call) (expr.Expr, error) {
 }
 
 func padText(c *expr.Call) (expr.Expr, error) {
-	texts, err := textOrBinary(c.Env, c.Args[0], c.Args[2])
+	texts, err := textOrBinary(c, c.Args[0], c.Args[2])
 	if err != nil {
 		return expr.Expr{}, err
 	}
@@ -189,7 +181,7 @@ func overlayText(c *expr.Call) (expr.Expr, error) {
 	if (c.Args[0].Type.Kind == types.Binary) != (c.Args[1].Type.Kind == types.Binary) {
 		return expr.Expr{}, errors.New("overlay takes two strings or two binary values, not one of each")
 	}
-	texts, err := textOrBinary(c.Env, c.Args[:2]...)
+	texts, err := textOrBinary(c, c.Args[:2]...)
 	if err != nil {
 		return expr.Expr{}, err
 	}

@@ -5,7 +5,6 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -20,7 +19,7 @@ import (
 func encodingFuncs() []expr.Func {
 	return []expr.Func{
 		{Names: "hex", Args: "any", Result: "string", Bind: func(c *expr.Call) (expr.Expr, error) {
-			x, err := textOrBinary(c.Env, c.Args...)
+			x, err := textOrBinary(c, c.Args...)
 			if c.Args[0].Type.Kind.IsNumber() {
 				x[0], err = c.Coerce(c.Args[0], types.BigInt.Type())
 			}
@@ -36,7 +35,6 @@ func encodingFuncs() []expr.Func {
 		{Names: "to_binary, try_to_binary", Args: "string, string", Result: "binary", Bind: bindToBinary},
 		{Names: "encode", Args: "string, string", Result: "binary", Go: kernel.Text2(codec.Encode)},
 		{Names: "decode", Args: "binary, string", Result: "string", Go: kernel.Text2(codec.Decode)},
-		{Names: "decode", Args: "any, any, any, any...", Bind: decodeCases},
 	}
 }
 
@@ -85,30 +83,4 @@ func bindToBinary(c *expr.Call) (expr.Expr, error) {
 		convert = orNullText(convert)
 	}
 	return c.Go(c.Name+format, c.Result, kernel.Text1(convert), c.Args[0]), nil
-}
-
-// decodeCases is Oracle's decode(x, value, result, …, default). With no default the result is a string.
-func decodeCases(c *expr.Call) (expr.Expr, error) {
-	var conditions, results []expr.Expr
-	for pair := range slices.Chunk(c.Args[1:], 2) {
-		if results = append(results, pair[len(pair)-1]); len(pair) == 2 {
-			equal, err := c.Apply("<=>", c.Args[0], pair[0])
-			if err != nil {
-				return expr.Expr{}, err
-			}
-			conditions = append(conditions, equal)
-		}
-	}
-	if len(results) == len(conditions) {
-		results = append(results, expr.Null(types.String.Type()))
-	}
-	results, err := c.Unify(expr.Branches, results...)
-	if err != nil {
-		return expr.Expr{}, err
-	}
-	template, count := "CASE", len(conditions)
-	for i := range count {
-		template += fmt.Sprintf(" WHEN $%d THEN $%d", i+1, count+i+1)
-	}
-	return c.SQL(results[0].Type, fmt.Sprintf("%s ELSE $%d END", template, 2*count+1), append(conditions, results...)...), nil
 }

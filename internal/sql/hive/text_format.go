@@ -107,9 +107,7 @@ func numberToChar(c *expr.Call) (expr.Expr, error) {
 	if kind := c.Given[0].Kind; !kind.IsNumber() && !kind.IsText() && kind != types.Null {
 		return expr.Expr{}, wrongOperands(c)
 	}
-	if hasDay(c.Given[0]) {
-		return expr.Expr{}, wrongTypes(c, "a pattern that is a string")
-	}
+
 	format, written, err := numberFormatOf(c)
 	if err != nil {
 		return expr.Expr{}, err

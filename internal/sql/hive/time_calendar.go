@@ -11,6 +11,7 @@ import (
 	"tarn/internal/sql/expr"
 	"tarn/internal/sql/kernel"
 	"tarn/internal/sql/lib/calendar"
+	"tarn/internal/sql/lib/unsupported"
 	"tarn/internal/sql/shared"
 	"tarn/internal/sql/types"
 )
@@ -186,7 +187,7 @@ func countTimeSequence(start, stop int64, step shared.Stride) (int64, error) {
 	case shortest == 0 || shortest > 0 != (stop > start):
 		return 0, diag.New("the step of a sequence does not lead from its start to its stop")
 	case (stop-start)/shortest >= maxTimeSequence:
-		return 0, calendar.Unsupported(fmt.Sprintf("a sequence has more than %d items", maxTimeSequence))
+		return 0, unsupported.Errorf("a sequence has more than %d items", maxTimeSequence)
 	}
 	for n := (stop - start) / shortest; ; n-- {
 		if last, err := step.Times(start, n); err != nil || last == stop || last < stop == (shortest > 0) {

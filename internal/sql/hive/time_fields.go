@@ -61,13 +61,13 @@ func bindExtract(c *expr.Call) (expr.Expr, error) {
 			return part, nil
 		}
 	case field == "second":
-		x, err := timeOperand(c.Env, x, types.Timestamp)
+		x, err := implicitlyAs(c, x, types.Timestamp.Type())
 		return secondsOf(c.Env, c.SQL(types.BigInt.Type(), "microsecond($1)", x)), err
 	case field == "yearofweek":
-		x, err := timeOperand(c.Env, x, types.Date)
+		x, err := implicitlyAs(c, x, types.Date.Type())
 		return c.SQL(types.Int.Type(), "CAST(isoyear($1) AS $T)", x), err
 	case field == "dayofweek_iso":
-		x, err := timeOperand(c.Env, x, types.Date)
+		x, err := implicitlyAs(c, x, types.Date.Type())
 		return c.SQL(types.Int.Type(), "CAST(isodow($1) AS $T)", x), err
 	case field == "week":
 		return c.Apply("weekofyear", x)
@@ -77,14 +77,6 @@ func bindExtract(c *expr.Call) (expr.Expr, error) {
 		return c.Apply(field, x)
 	}
 	return expr.Expr{}, diag.New("%s has no field %s", c.Spell(x.Type), diag.Quote(spelling))
-}
-
-// timeOperand coerces a value as a function that wants a date or a timestamp does.
-func timeOperand(env *expr.Env, x expr.Expr, kind types.Kind) (expr.Expr, error) {
-	if !env.Coerces(x.Type, kind.Type()) {
-		return x, diag.New("%s is not a date, a timestamp or a string", env.Spell(x.Type))
-	}
-	return env.Coerce(x, kind.Type())
 }
 
 // secondsOf gives the seconds within the minute, with their fraction.

@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"tarn/internal/diag"
 	"tarn/internal/sql/expr"
 	"tarn/internal/sql/kernel"
 	"tarn/internal/sql/lib/calendar"
@@ -76,17 +75,16 @@ func makeDate(year, month, day int32) (int32, error) {
 }
 
 // secondsOperand coerces a number of seconds to a decimal of six places, and counts its microseconds.
-func secondsOperand(env *expr.Env, x expr.Expr, precision int) (expr.Expr, error) {
-	seconds := types.DecimalOf(precision, 6)
-	if !env.Coerces(x.Type, seconds) {
-		return x, diag.New("seconds must be a number, not %s", env.Spell(x.Type))
+func secondsOperand(c *expr.Call, x expr.Expr, precision int) (expr.Expr, error) {
+	x, err := implicitlyAs(c, x, types.DecimalOf(precision, 6))
+	if err != nil {
+		return x, err
 	}
-	x, err := env.Coerce(x, seconds)
-	return env.SQL(types.BigInt.Type(), "CAST($1 AS $T)", decimalMicros(env, x)), err
+	return c.SQL(types.BigInt.Type(), "CAST($1 AS $T)", decimalMicros(c.Env, x)), nil
 }
 
 func bindMakeTimestamp(c *expr.Call) (expr.Expr, error) {
-	micros, err := secondsOperand(c.Env, c.Args[5], 16)
+	micros, err := secondsOperand(c, c.Args[5], 16)
 	date := c.Go("make_date", types.Date.Type(), kernel.Of3(makeDate), c.Args[:3]...)
 	return c.Go("make_timestamp", c.Result, kernel.Of4(func(days, hour, minute int32, micros int64) (int64, error) {
 		clock, ok := calendar.Clock(int64(hour), int64(minute), 0)
@@ -117,7 +115,7 @@ func withDefaults(names string, count int, endsInSeconds bool, compute func(*exp
 			c.Args = append(c.Args, expr.Integer(0, types.Int.Type()))
 		}
 		if endsInSeconds {
-			c.Args[count-1], err = secondsOperand(c.Env, c.Args[count-1], 18)
+			c.Args[count-1], err = secondsOperand(c, c.Args[count-1], 18)
 		}
 		return compute(c), err
 	}

@@ -122,7 +122,7 @@ func subtractTimes(c *expr.Call) (_ expr.Expr, err error) {
 		return expr.Expr{}, wrongOperands(c)
 	}
 	for i, x := range c.Args {
-		if c.Args[i], err = timeOperand(c.Env, x, kind); err != nil {
+		if c.Args[i], err = implicitlyAs(c, x, kind.Type()); err != nil {
 			return expr.Expr{}, err
 		}
 	}

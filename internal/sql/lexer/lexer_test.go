@@ -42,6 +42,7 @@ func TestHive(t *testing.T) {
 	expect("a /* b /* c */ d */ e /*+ hint(x) */ f -- g\r\nh", `a e f h`)
 	expect("a -- b\\\nc\nd", `a d`)
 	expect("\ufeffa\u00a0b", `a b`)
+	expect("\xff\xfea\x00", `<the text is UTF-16; save it as UTF-8>`)
 	expect(`a $ b`, `a <the character "$" is not expected here> b`)
 	expect(`a 'b\'`, `a <this quote is never closed…>`)
 	expect(`a /* /* */`, `a <this comment is never closed…>`)

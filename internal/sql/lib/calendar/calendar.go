@@ -2,7 +2,7 @@
 // A date is days since 1970, and a timestamp is microseconds since then.
 package calendar
 
-import "errors"
+import "tarn/internal/sql/lib/unsupported"
 
 // Lengths of time, in microseconds.
 const (
@@ -18,14 +18,7 @@ const (
 const maxDays = 106_000_000
 
 // ErrRange is the error for a time that a timestamp cannot hold.
-var ErrRange error = Unsupported("a date is more than 290,000 years away")
-
-// Unsupported is the error for a value that a dialect accepts and tarn does not.
-type Unsupported string
-
-func (u Unsupported) Error() string { return string(u) }
-
-func (Unsupported) Unwrap() error { return errors.ErrUnsupported }
+var ErrRange = unsupported.Errorf("a date is more than 290,000 years away")
 
 // FloorDiv divides by a positive number, rounding down.
 func FloorDiv(v, by int64) int64 {

@@ -81,10 +81,10 @@ func (p Span) Append(dst []byte, v int64) []byte {
 
 // Parse reads the span's fields, as in "1 02:30", or a whole literal that has them.
 func (p Span) Parse(text string) (int64, error) {
-	s, sign := calendar.Scanner{Rest: trim(text)}, int64(1)
+	s, sign := calendar.Scanner{Rest: Trim(text)}, int64(1)
 	if head, rest, quoted := strings.Cut(strings.ToLower(s.Rest), "'"); quoted {
 		inside, tail, _ := strings.Cut(rest, "'")
-		before := calendar.Scanner{Rest: trim(strings.TrimPrefix(head, "interval "))}
+		before := calendar.Scanner{Rest: Trim(strings.TrimPrefix(head, "interval "))}
 		sign, s.Rest = before.Sign(), inside
 		s.Failed = !before.Done() || !strings.HasPrefix(head, "interval ") || strings.Join(strings.Fields(tail), " ") != p.String()
 	}

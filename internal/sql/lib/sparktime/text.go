@@ -13,7 +13,8 @@ import (
 // ErrMalformed is the error for a text that is no date or timestamp.
 var ErrMalformed = errors.New("malformed")
 
-func trim(text string) string {
+// Trim removes the spaces and control characters that a cast passes over.
+func Trim(text string) string {
 	blank := func(c byte) bool { return c <= ' ' || c == 0x7f }
 	for text != "" && blank(text[0]) {
 		text = text[1:]
@@ -39,7 +40,7 @@ func scanDate(s *calendar.Scanner, yearDigits int) (days int64, whole bool) {
 
 // ParseDate reads yyyy, yyyy-m or yyyy-m-d. Anything may follow a day after a space or a T.
 func ParseDate(text string) (int32, error) {
-	s := calendar.Scanner{Rest: trim(text)}
+	s := calendar.Scanner{Rest: Trim(text)}
 	days, whole := scanDate(&s, 7)
 	if whole && (s.Accept(' ') || s.Accept('T')) {
 		s.Rest = ""
@@ -58,7 +59,7 @@ type written struct {
 }
 
 func scanTimestamp(text string) (w written, ok bool) {
-	s := calendar.Scanner{Rest: trim(text)}
+	s := calendar.Scanner{Rest: Trim(text)}
 	digits := s.CountDigits()
 	hasClock := strings.HasPrefix(s.Rest[digits:], ":") || strings.HasPrefix(text, "T") && s.Accept('T')
 	if w.hasDate = !hasClock; w.hasDate {
@@ -81,7 +82,7 @@ func scanTimestamp(text string) (w written, ok bool) {
 		w.clock += micros
 	}
 	if s.Rest != "" {
-		w.zone, ok = findZone(trim(s.Rest))
+		w.zone, ok = findZone(Trim(s.Rest))
 	}
 	return w, ok
 }
@@ -122,7 +123,7 @@ func ParseWord(text string, now int64) (int64, bool) {
 	today := calendar.Floor(now, calendar.Day)
 	t, ok := map[string]int64{
 		"epoch": 0, "now": now, "today": today, "yesterday": today - calendar.Day, "tomorrow": today + calendar.Day,
-	}[strings.ToLower(trim(text))]
+	}[strings.ToLower(Trim(text))]
 	return t, ok
 }
 

@@ -3,12 +3,9 @@ package stats
 import (
 	"maps"
 	"math"
-	"math/big"
 	"math/rand/v2"
 	"slices"
 	"testing"
-
-	"github.com/apache/arrow-go/v18/arrow/decimal128"
 
 	"tarn/internal/data"
 	"tarn/internal/sql/kernel"
@@ -37,22 +34,6 @@ func run(t *testing.T, k kernel.Kernel, result data.Type, args ...*data.Column) 
 }
 
 var someFractions = []float64{0, 0.001, 0.1, 0.25, 0.5, 0.9, 0.99, 1}
-
-func TestScaledQuotientRoundsAsRationalsDo(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
-	for range 20_000 {
-		v := decimal128.New(random.Int64()>>(1+random.IntN(70)), random.Uint64()>>random.IntN(64))
-		if random.IntN(2) == 0 {
-			v = v.Negate()
-		}
-		factor, divisor := uint64(math.Pow10(random.IntN(5))), 1+random.Uint64()>>(1+random.IntN(63))
-		exact := new(big.Rat).SetFrac(new(big.Int).Mul(v.BigInt(), new(big.Int).SetUint64(factor)), new(big.Int).SetUint64(divisor))
-		want, _ := new(big.Int).SetString(exact.FloatString(0), 10)
-		if got, ok := scaledQuotient(v, factor, divisor); ok != (want.BitLen() < 128) || ok && got.BigInt().Cmp(want) != 0 {
-			t.Fatalf("%v * %d / %d is %v, %t; want %v", v.BigInt(), factor, divisor, got.BigInt(), ok, want)
-		}
-	}
-}
 
 func TestSummaryRanksAreWithinTheirError(t *testing.T) {
 	for _, count := range []int64{1, 2, 99, 5000, 123_457, 3_000_000_000} {

@@ -48,3 +48,21 @@ func NearestLog10(x float64) float64 {
 	twiceLog10E, log10Two := wide{2 * math.Log10E, 2 * 1.098319650216765e-17}, wide{math.Ln2 * math.Log10E, -2.8037281277851704e-18}
 	return s.times(series).times(twiceLog10E).plus(log10Two.times(wide{float64(e), 0})).high
 }
+
+// NearestPow is Pow, but for a small whole y it is the nearest double, as the C library's is: 10 to the -5 is 1e-05.
+func NearestPow(x, y float64) float64 {
+	rough := Pow(x, y)
+	if size := math.Abs(rough); y != math.Trunc(y) || math.Abs(y) > 1024 || !(1e-280 < size && size < 1e280) {
+		return rough
+	}
+	power := wide{1, 0}
+	for n, square := int(math.Abs(y)), (wide{x, 0}); n > 0; n, square = n/2, square.times(square) {
+		if n%2 == 1 {
+			power = power.times(square)
+		}
+	}
+	if y < 0 {
+		power = wide{1, 0}.over(power)
+	}
+	return power.high
+}

@@ -8,6 +8,7 @@ import (
 
 	"tarn/internal/diag"
 	"tarn/internal/sql/lib/calendar"
+	"tarn/internal/sql/lib/chars"
 )
 
 // Joda is a pattern that writes and reads as Joda-Time does, to the millisecond.
@@ -43,7 +44,7 @@ func jodaOf(pattern string, elements []element) (*Joda, error) {
 func CompileJoda(pattern string, thisYear int64) (*Joda, error) {
 	var elements []element
 	for rest := cut(pattern, MaxLength); rest != ""; {
-		if !isLetter(rest[0]) {
+		if !chars.IsLetter(rest[0]) {
 			var plain string
 			plain, rest = cutJodaText(rest)
 			elements = append(elements, text(plain))
@@ -65,7 +66,7 @@ func CompileJoda(pattern string, thisYear int64) (*Joda, error) {
 func cutJodaText(pattern string) (plain, rest string) {
 	var out []byte
 	i := 0
-	for quoted := false; i < len(pattern) && (quoted || !isLetter(pattern[i])); i++ {
+	for quoted := false; i < len(pattern) && (quoted || !chars.IsLetter(pattern[i])); i++ {
 		switch {
 		case strings.HasPrefix(pattern[i:], "''"):
 			out, i = append(out, '\''), i+1

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"tarn/internal/sql/lib/calendar"
+	"tarn/internal/sql/lib/unsupported"
 )
 
 // setting is a field that was read.
@@ -28,7 +29,7 @@ type jodaReading struct {
 
 var (
 	errSkipped     = errors.New("the clocks of its zone skip that time")
-	errOddSettings = calendar.Unsupported("a pattern with an era, a century or more than 16 fields cannot be read")
+	errOddSettings = unsupported.Errorf("a pattern with an era, a century or more than 16 fields cannot be read")
 )
 
 // Parse reads a whole text. The zone is UTC if none was written.

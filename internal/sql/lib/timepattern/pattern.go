@@ -118,8 +118,6 @@ func named(f field, names []string, full bool) element {
 
 func cut(word string, width int) string { return word[:min(width, len(word))] }
 
-func isLetter(c byte) bool { return (c|0x20)-'a' < 26 }
-
 // runLength counts how often the first byte of a text is repeated.
 func runLength(s string) int {
 	n := 1

@@ -7,6 +7,7 @@ import (
 
 	"tarn/internal/diag"
 	"tarn/internal/sql/lib/calendar"
+	"tarn/internal/sql/lib/chars"
 )
 
 // Spark is one of Java's patterns, as far as Spark allows them.
@@ -58,7 +59,7 @@ func (c *sparkCompiler) section(nested bool) (elements []element, err error) {
 	for c.rest != "" {
 		e, first := element{}, c.rest[0]
 		switch {
-		case isLetter(first):
+		case chars.IsLetter(first):
 			count := runLength(c.rest)
 			c.rest = c.rest[count:]
 			e, err = c.letter(first, count)

@@ -6,6 +6,8 @@ import (
 
 	"tarn/internal/diag"
 	"tarn/internal/sql/lib/calendar"
+	"tarn/internal/sql/lib/chars"
+	"tarn/internal/sql/lib/unsupported"
 )
 
 // ErrMismatch is the error for a text that does not fit its pattern, or is no time.
@@ -27,7 +29,7 @@ type sparkReading struct {
 func (p *Spark) Parse(s string) (local int64, zone calendar.Zone, err error) {
 	r := sparkReading{Scanner: calendar.Scanner{Rest: s}}
 	if r.read(p.elements); r.unknownZone {
-		return 0, zone, calendar.Unsupported("the name of the zone in " + diag.Quote(s) + " is not one that tarn reads; write an offset or a region")
+		return 0, zone, unsupported.Errorf("the name of the zone in %s is not one that tarn reads; write an offset or a region", diag.Quote(s))
 	}
 	if !r.Done() {
 		return 0, zone, ErrMismatch
@@ -161,7 +163,7 @@ func (r *sparkReading) readZone(e *element) {
 		r.Failed = r.Failed || max(v, -v) > 18*calendar.Hour
 		return
 	}
-	word := r.Rest[:len(r.Rest)-len(strings.TrimLeftFunc(r.Rest, func(c rune) bool { return c < 128 && isLetter(byte(c)) }))]
+	word := r.Rest[:len(r.Rest)-len(strings.TrimLeftFunc(r.Rest, func(c rune) bool { return c < 128 && chars.IsLetter(byte(c)) }))]
 	if universal || strings.EqualFold(word, "Z") && acceptFolded(&r.Scanner, "Z") {
 		r.zone = calendar.Zone{}
 		return

@@ -9,6 +9,7 @@ import (
 
 	"tarn/internal/diag"
 	"tarn/internal/sql/lib/calendar"
+	"tarn/internal/sql/lib/unsupported"
 )
 
 // ErrMalformed is the error for a text that is no date, time or timestamp.
@@ -102,7 +103,7 @@ func (w Written) Round(precision int) (int64, error) {
 	up := precision >= 6 && len(w.finer) > len(kept) && w.finer[len(kept)] >= '5'
 	switch {
 	case w.Precision > MaxPrecision:
-		return 0, calendar.Unsupported("a time has more than 12 digits after the second")
+		return 0, unsupported.Errorf("a time has more than 12 digits after the second")
 	case up && strings.Trim(kept, "9") == "":
 		return w.Local + 1, nil
 	case up || strings.Trim(kept, "0") != "":
@@ -112,7 +113,7 @@ func (w Written) Round(precision int) (int64, error) {
 }
 
 // ErrTooFine is the error for a time that has a part of a microsecond.
-var ErrTooFine error = calendar.Unsupported("a time has a part of a microsecond, which tarn does not keep; use a precision of 6 or less")
+var ErrTooFine = unsupported.Errorf("a time has a part of a microsecond, which tarn does not keep; use a precision of 6 or less")
 
 // Instant rounds the time, and finds it in its zone, which is UTC if none was written. It reports whether the zone's clocks show that time.
 func (w Written) Instant(precision int) (instant int64, zone calendar.Zone, shown bool, err error) {
