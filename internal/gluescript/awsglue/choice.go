@@ -4,9 +4,11 @@ import (
 	"slices"
 	"strings"
 
+	"tarn/internal/data"
 	"tarn/internal/diag"
 	"tarn/internal/gluescript/frame"
 	py "tarn/internal/gluescript/python"
+	"tarn/internal/sql/ast"
 	"tarn/internal/sql/types"
 )
 
@@ -84,4 +86,68 @@ func (ch *choice) noteLeftOut(f *frame.Frame, c *py.Call) {
 		note(c.Thread, here(c)+"the mapping leaves out "+diag.Count(n, "value")+" of "+strings.Join(ch.path, ".")+
 			", since it takes only the type "+strings.Join(ch.branches, " or "))
 	}
+}
+
+// split converts a field of text to each of the types that its values have, or returns nil if they have only one.
+func split(f *frame.Frame, c *py.Call, at field) *target {
+	ch, counts := &choice{at, []string{"boolean", "long", "double", "string"}}, []ast.Expr(nil)
+	for _, branch := range ch.branches {
+		counts = append(counts, sql("count(", ch.only(branch).sql, ")"))
+	}
+	var parts target
+	for i, count := range py.Must(py.Must(f.Select(counts...)).Collect()).Columns {
+		if branch := ch.branches[i]; data.Values[int64](count)[0] > 0 {
+			parts.fields = append(parts.fields, &target{name: branch, value: convert(c, ch.only(branch), branch)})
+		}
+	}
+	if len(parts.fields) < 2 {
+		return nil
+	}
+	return &parts
+}
+
+// resolveChoice acts only on the fields that are named, since a mixed column is text from the start.
+func resolveChoice(f *frame.Frame, c *py.Call) *frame.Frame {
+	if strings.EqualFold(c.String("choice"), "match_catalog") {
+		def := py.Must(session(c.Thread).Env().Find(c.Context(), tableName(c).Folded()))
+		var paths, names []string
+		for _, column := range slices.Concat(def.Columns, def.PartitionKeys) {
+			paths, names = append(paths, frame.Quote(column.Name)), append(names, column.Type)
+		}
+		f, _ = rewriteAt(f, paths, fate{}, func(i int, at field) fate { return fate{value: convert(c, at, names[i])} })
+	}
+	if !c.Has("specs") {
+		return f
+	}
+	var paths, actions []string
+	for item := range c.Iter(c.Arg("specs")) {
+		spec := c.StringsOf(item, "a spec")
+		if len(spec) != 2 {
+			py.Raise(py.ValueError, "a spec is (path, action), and not %s", c.Repr(item))
+		}
+		paths, actions = append(paths, spec[0]), append(actions, spec[1])
+	}
+	f, absent := rewriteAt(f, paths, fate{}, func(i int, at field) fate {
+		switch action, name, _ := strings.Cut(actions[i], ":"); {
+		case action == "cast", action == "project" && at.of.Kind != types.String:
+			return fate{value: convert(c, at, name)}
+		case action == "project": // It asks to lose the values of other types.
+			return fate{value: frame.Cast(sql(at.sql), namedType(name, at.of))}
+		case action != "make_cols" && action != "make_struct":
+			py.Raise(py.ValueError, "%s is not cast:TYPE, project:TYPE, make_cols or make_struct", diag.Quote(actions[i]))
+		}
+		if at.of.Kind != types.String {
+			return fate{}
+		}
+		if _, ok := find(f, paths[i]); !ok {
+			py.Refuse("%s on %s, a field within an array, is not supported: use cast or project", actions[i], paths[i])
+		}
+		parts := split(f, c, at)
+		if parts != nil && actions[i] == "make_struct" {
+			return fate{value: unlessNull(at.sql, namedStruct(parts.parts()))}
+		}
+		return fate{parts: parts}
+	})
+	noteAbsent(c, absent)
+	return f
 }

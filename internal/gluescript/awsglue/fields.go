@@ -109,6 +109,7 @@ type fate struct {
 	descend bool     // into its fields, or those of its items
 	name    string   // if set, another
 	value   ast.Expr // if set, another
+	parts   *target  // if set, fields that take its place, each with its own name as a suffix
 }
 
 // rewrite changes the fields of a frame, at any depth.
@@ -126,6 +127,12 @@ func rewrite(f *frame.Frame, decide func(field) fate) *frame.Frame {
 func rewriteFields(parent field, decide func(field) fate) (names []string, values []ast.Expr) {
 	for _, child := range parent.children() {
 		fate := decide(child)
+		if fate.parts != nil {
+			for _, part := range fate.parts.fields {
+				names, values = append(names, child.name()+"_"+part.name), append(values, part.value)
+			}
+			continue
+		}
 		if fate.descend {
 			fate.value = rewriteWithin(child, decide)
 		} else if fate.value == nil {
@@ -146,7 +153,7 @@ func rewriteWithin(f field, decide func(field) fate) ast.Expr {
 	switch f.of.Kind {
 	case types.Struct:
 		if names, values := rewriteFields(f, decide); names != nil {
-			return frame.Call("if", sql(f.sql, " IS NULL"), frame.Null(), namedStruct(names, values))
+			return unlessNull(f.sql, namedStruct(names, values))
 		}
 	case types.Array:
 		item := field{f.path, "item" + strconv.Itoa(len(f.sql)) + "_" + strconv.Itoa(len(f.path)), f.of.Item()}
@@ -157,6 +164,11 @@ func rewriteWithin(f field, decide func(field) fate) ast.Expr {
 		return sql(f.sql)
 	}
 	return nil
+}
+
+// unlessNull is a value that is made of another, and is null where that is.
+func unlessNull(other string, value ast.Expr) ast.Expr {
+	return frame.Call("if", sql(other, " IS NULL"), frame.Null(), value)
 }
 
 func namedStruct(names []string, values []ast.Expr) ast.Expr {

@@ -83,8 +83,8 @@ func (t *target) parts() (names []string, values []ast.Expr) {
 			f.value = namedStruct(f.parts())
 		}
 		if f.array != "" {
-			item := frame.Call("if", sql(mappedItem, " IS NULL"), frame.Null(), f.value)
-			f.value = frame.Call("transform", sql(f.array), &ast.Lambda{Params: []string{mappedItem}, Body: item})
+
+			f.value = frame.Call("transform", sql(f.array), &ast.Lambda{Params: []string{mappedItem}, Body: unlessNull(mappedItem, f.value)})
 		}
 		names, values = append(names, f.name), append(values, f.value)
 	}
@@ -184,40 +184,4 @@ func requireAbsent(text string, at field, rest []string) {
 // alike overlooks the differences that come of tarn and Glue inferring types in their own ways.
 func alike(stated, has types.Type) bool {
 	return typeName(stated) == typeName(has) || has.Kind == types.Null || stated.Kind.IsInteger() && has.Kind.IsInteger()
-}
-
-// resolveChoice has only casts to make, since a mixed column is text from the start.
-func resolveChoice(f *frame.Frame, c *py.Call) *frame.Frame {
-	if strings.EqualFold(c.String("choice"), "match_catalog") {
-		def := py.Must(session(c.Thread).Env().Find(c.Context(), tableName(c).Folded()))
-		var paths, names []string
-		for _, column := range slices.Concat(def.Columns, def.PartitionKeys) {
-			paths, names = append(paths, frame.Quote(column.Name)), append(names, column.Type)
-		}
-		f, _ = rewriteAt(f, paths, fate{}, func(i int, at field) fate { return fate{value: convert(c, at, names[i])} })
-	}
-	if !c.Has("specs") {
-		return f
-	}
-	var paths, actions []string
-	for item := range c.Iter(c.Arg("specs")) {
-		spec := c.StringsOf(item, "a spec")
-		if len(spec) != 2 {
-			py.Raise(py.ValueError, "a spec is (path, action), and not %s", c.Repr(item))
-		}
-		paths, actions = append(paths, spec[0]), append(actions, spec[1])
-	}
-	f, absent := rewriteAt(f, paths, fate{}, func(i int, at field) fate {
-		switch action, name, _ := strings.Cut(actions[i], ":"); {
-		case action == "cast", action == "project" && at.of.Kind != types.String:
-			return fate{value: convert(c, at, name)}
-		case action == "project": // It asks to lose the values of other types.
-			return fate{value: frame.Cast(sql(at.sql), namedType(name, at.of))}
-		case at.of.Kind == types.String || action != "make_cols" && action != "make_struct":
-			py.Refuse("%s on %s is not supported: a mixed column is read as text, so use cast or project", actions[i], paths[i])
-		}
-		return fate{}
-	})
-	noteAbsent(c, absent)
-	return f
 }

@@ -102,7 +102,7 @@ func mapRecords(f *frame.Frame, c *py.Call) *frame.Frame {
 	}
 	var all types.Type
 	for i, r := range results {
-		results[i] = py.As[*py.Dict](py.Must(c.Callback(c.Arg("f"), r)), "what the function of a Map returns")
+		results[i] = py.As[*py.Dict](c.InvokeForRow(c.Arg("f"), r), "what the function of a Map returns")
 		all = widen(all, typeOfValue(c.Thread, results[i]))
 	}
 	all = withoutNullTypes(all)
@@ -163,8 +163,11 @@ func widen(a, b types.Type) types.Type {
 	case a.Kind != b.Kind:
 		return types.String.Type()
 	}
-	for _, field := range b.Fields {
-		if i := slices.IndexFunc(a.Fields, func(own types.Field) bool { return own.Name == field.Name }); i >= 0 {
+	for i, field := range b.Fields {
+		if i >= len(a.Fields) || a.Fields[i].Name != field.Name { // most records have their fields in one order
+			i = slices.IndexFunc(a.Fields, func(own types.Field) bool { return own.Name == field.Name })
+		}
+		if i >= 0 {
 			a.Fields[i].Type = widen(a.Fields[i].Type, field.Type)
 		} else {
 			a.Fields = append(a.Fields, field)
@@ -223,22 +226,7 @@ func parsedJSON(f *frame.Frame, from field, c *py.Call) ast.Expr {
 	if all = withoutNullTypes(all); !all.Kind.IsNested() {
 		return sql(from.sql)
 	}
-	return sql("from_json(", from.sql, ", ", ast.HiveString(spellType(all)), ", map('mode', 'FAILFAST'))")
-}
-
-// spellType quotes the names of fields, which may be any text.
-func spellType(t types.Type) string {
-	switch t.Kind {
-	case types.Array:
-		return "array<" + spellType(t.Item()) + ">"
-	case types.Struct:
-		var fields []string
-		for _, field := range t.Fields {
-			fields = append(fields, frame.Quote(field.Name)+":"+spellType(field.Type))
-		}
-		return "struct<" + strings.Join(fields, ",") + ">"
-	}
-	return frame.Spell(t)
+	return sql("from_json(", from.sql, ", ", ast.HiveString(frame.TypeText(all)), ", map('mode', 'FAILFAST'))")
 }
 
 func unbox(f *frame.Frame, c *py.Call) *frame.Frame {

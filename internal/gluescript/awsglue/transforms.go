@@ -53,7 +53,9 @@ func transforms() []transform {
 		{class: "Map", method: "map", params: "f, preservesPartitioning=False", run: onRows(mapRecords)},
 		{class: "Join", params: "frame2, keys1, keys2", run: onRows(join("keys1", "keys2"))},
 		{method: "join", params: "paths1, paths2, frame2", run: onRows(join("paths1", "paths2"))},
-		{class: "Union", method: "union", params: "frame2", run: onRows(func(f *frame.Frame, c *py.Call) *frame.Frame { return union(f, frameOf(c.Arg("frame2")).rows()) })},
+		{class: "Union", method: "union", params: "frame2", run: onRows(func(f *frame.Frame, c *py.Call) *frame.Frame {
+			return py.Must(f.UnionByName(frameOf(c.Arg("frame2")).rows()))
+		})},
 		{method: "mergeDynamicFrame", params: "stage_dynamic_frame, primary_keys, options=None", run: onRows(merge)},
 		{class: "UnnestFrame", method: "unnest", run: onRows(func(f *frame.Frame, _ *py.Call) *frame.Frame { return flatten(f, anyDepth, ".") })},
 		{class: "Unbox", method: "unbox", params: "path, format", run: onRows(unbox)},
@@ -134,24 +136,10 @@ func join(leftKeys, rightKeys string) func(*frame.Frame, *py.Call) *frame.Frame 
 	}
 }
 
-// union goes by name, with nulls for the columns that one frame lacks.
-func union(a, b *frame.Frame) *frame.Frame {
-	names := append(a.Names(), slices.DeleteFunc(b.Names(), func(name string) bool { return a.Index(name) >= 0 })...)
-	aligned := func(f *frame.Frame) *frame.Frame {
-		items := make([]ast.Expr, len(names))
-		for i, name := range names {
-			if items[i] = frame.As(frame.Null(), name); f.Index(name) >= 0 {
-				items[i] = frame.Name(name)
-			}
-		}
-		return py.Must(f.Select(items...))
-	}
-	return py.Must(aligned(a).Combine("union", true, aligned(b)))
-}
-
 func merge(f *frame.Frame, c *py.Call) *frame.Frame {
 	staged, keys := frameOf(c.Arg("stage_dynamic_frame")).rows(), c.Strings("primary_keys")
-	return union(py.Must(f.Alias("l").Join(staged.Alias("r"), "anti", equalKeys(f, staged, keys, keys))), staged)
+	kept := py.Must(f.Alias("l").Join(staged.Alias("r"), "anti", equalKeys(f, staged, keys, keys)))
+	return py.Must(kept.UnionByName(staged))
 }
 
 func splitRows(d *dynamicFrame, c *py.Call) py.Value {

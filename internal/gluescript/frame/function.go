@@ -15,12 +15,8 @@ import (
 	"tarn/internal/format/cast"
 	"tarn/internal/sql/ast"
 	"tarn/internal/sql/expr"
-	"tarn/internal/sql/hive"
 	"tarn/internal/sql/types"
 )
-
-// Spell names a type as Spark's SQL does.
-func Spell(t types.Type) string { return hive.Rules().Spell(t) }
 
 // Function is one that a script computes itself.
 type Function struct {

@@ -84,6 +84,23 @@ func (f *Frame) Combine(op string, all bool, other *Frame) (*Frame, error) {
 	return next, nil
 }
 
+// UnionByName puts another frame's rows after these, with nulls for the columns that one of them lacks.
+func (f *Frame) UnionByName(other *Frame) (_ *Frame, err error) {
+	names := append(f.Names(), other.Drop(f.Names()...).Names()...)
+	sides := []*Frame{f, other}
+	for i, side := range sides {
+		if sides[i], err = side.Select(mapped(names, func(name string) ast.Expr {
+			if side.Index(name) < 0 {
+				return As(Null(), name)
+			}
+			return Name(name)
+		})...); err != nil {
+			return nil, err
+		}
+	}
+	return sides[0].Combine("union", true, sides[1])
+}
+
 // Join pairs rows by a condition, which may be nil. The kind is as in ast.Join.
 func (f *Frame) Join(other *Frame, kind string, on ast.Expr) (*Frame, error) {
 	reads, both := inputs{}, &Frame{session: f.session}

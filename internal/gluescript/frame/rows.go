@@ -53,12 +53,7 @@ func (f *Frame) Count() (int64, error) {
 	return data.Values[int64](batch.Columns[0])[0], nil
 }
 
-// NewBatch returns an empty batch for Rows.
-func NewBatch(fields []Field) data.Batch {
-	return data.NewBatch(mapped(fields, func(f Field) data.Field { return data.Field{Name: f.Name, Type: f.Type.Stored()} }))
-}
-
-// Rows makes a frame of a batch from NewBatch, which must not change afterwards.
+// Rows makes a frame of a batch of the fields' stored types, which must not change afterwards.
 func (s *Session) Rows(fields []Field, batch data.Batch) *Frame {
 	st, rows := &step{name: s.Unique("")}, held{Held: data.Held{Batch: batch}}
 	for _, f := range fields {

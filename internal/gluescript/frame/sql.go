@@ -136,6 +136,17 @@ func (s *Session) SetView(name string, f *Frame) {
 	s.views[data.Fold(name)] = &view{f, st}
 }
 
+// LendView is SetView until the function that it returns is called, which brings back any view that had the name.
+func (s *Session) LendView(name string, f *Frame) (takeBack func()) {
+	before := s.views[data.Fold(name)]
+	s.SetView(name, f)
+	return func() {
+		if s.DropView(name); before != nil {
+			s.views[data.Fold(name)] = before
+		}
+	}
+}
+
 // DropView removes a view, and reports whether there was one.
 func (s *Session) DropView(name string) bool {
 	_, found := s.views[data.Fold(name)]
@@ -170,6 +181,22 @@ func (s *Session) Set(key, value string) error { return s.sql.Set(s.ctx, key, va
 
 // Setting returns the value of one, if it has any.
 func (s *Session) Setting(key string) (string, bool) { return s.sql.Setting(key) }
+
+// Spell names a type as Spark's SQL does.
+func Spell(t types.Type) string { return hive.Rules().Spell(t) }
+
+// TypeText spells a type so that SQL reads it back, whatever its fields are called.
+func TypeText(t types.Type) string {
+	if !t.Kind.IsNested() {
+		return Spell(t)
+	}
+	return t.Stored().Kind.String() + "<" + strings.Join(mapped(t.Fields, func(f types.Field) string {
+		if t.Kind == types.Struct {
+			return Quote(f.Name) + ":" + TypeText(f.Type)
+		}
+		return TypeText(f.Type)
+	}), ",") + ">"
+}
 
 // ParseType reads a type as SQL spells it.
 func ParseType(text string) (types.Type, error) {

@@ -45,6 +45,12 @@ func (f *Frame) Write(to copyjob.Options) (summary copyjob.Summary, err error) {
 	return summary, err
 }
 
+// IsCopy reports whether Write needs no query, so that the copy may read the rows more than once.
+func (f *Frame) IsCopy() bool {
+	direct := f.direct()
+	return direct != nil && !direct.isLenient
+}
+
 // Skip stands for a write that the script leaves out, so that its later ones have the same tokens in every try.
 func (s *Session) Skip(to string) { s.nextToken(to) }
 

@@ -17,7 +17,7 @@ import (
 // column is a Column: an expression, and how to sort by it.
 type column struct {
 	ast.Order
-	all *frame.Frame // of df["*"]
+	all *frame.Frame // of df["*"] and colRegex
 }
 
 func (*column) Type() *python.Type { return columnType }

@@ -6,9 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"tarn/internal/diag"
 	"tarn/internal/gluescript/frame"
 	"tarn/internal/gluescript/python"
 	"tarn/internal/sql/ast"
+	"tarn/internal/sql/lib/javaregex"
 )
 
 // DataFrame is a frame as a value.
@@ -51,7 +53,7 @@ var DataFrameType = &python.Type{Name: "DataFrame", Module: "pyspark.sql.datafra
 		python.Unsupported("toPandas|toArrow|pandas_api|mapInPandas|mapInArrow|to_pandas_on_spark", "use collect, or DataFrame methods"),
 		python.Unsupported("writeStream|withWatermark|dropDuplicatesWithinWatermark", "tarn runs batches"),
 		python.Unsupported("writeTo|mergeInto", "use write.saveAsTable or write.insertInto"),
-		python.Unsupported("randomSplit|sampleBy|freqItems|observe|explain|inputFiles|to|transpose|lateralJoin|withMetadata|storageLevel|_sc", ""),
+		python.Unsupported("randomSplit|sampleBy|freqItems|observe|inputFiles|to|transpose|lateralJoin|withMetadata|storageLevel|_sc", ""),
 		python.Property("_jdf -> JavaDataset", func(d *DataFrame, _ *call) value { return javaDataset{d} }),
 	})
 }}
@@ -93,6 +95,10 @@ func schemaMembers() []member {
 			return newColumn(must(d.Frame.Find(c.String("name"))))
 		}),
 		python.Method("__getitem__(item)", (*DataFrame).item),
+		python.Method("colRegex(colName) -> Column", (*DataFrame).matching),
+		python.Procedure("explain(extended=None, mode=None)", func(d *DataFrame, _ *call) {
+			d.Frame.Session().Env().Note("explain() prints nothing, since there is no plan of Spark's")
+		}),
 	}
 }
 
@@ -118,6 +124,22 @@ func (d *DataFrame) item(c *call) value {
 	default:
 		return NewDataFrame(must(d.Frame.Select(toColumns(c.Items(item))...)))
 	}
+}
+
+// matching stands for the columns whose names match a pattern in backticks.
+func (d *DataFrame) matching(c *call) value {
+	parts := nameParts(c.String("colName"))
+	if len(parts) > 1 || parts[0] == c.String("colName") {
+		python.Refuse("colRegex is supported only for one pattern in backticks")
+	}
+	pattern := must(javaregex.Compile(`(?i)\A(?:`+parts[0]+`)\z`, javaregex.Java))
+	var places []int
+	for i, name := range d.Frame.Names() {
+		check(pattern.Each(name, 0, func(*javaregex.Match) bool { places = append(places, i); return false }))
+	}
+	return &column{Order: ast.Order{X: &frame.Deferred{Build: func(func(ast.Expr) (frame.Field, error)) (ast.Expr, error) {
+		return nil, diag.Usage("colRegex is not supported within an expression")
+	}}}, all: d.Frame.Pick(places)}
 }
 
 func columnMembers() []member {
@@ -172,8 +194,10 @@ func drop(f *frame.Frame, c *call) (*frame.Frame, error) {
 	for _, v := range c.Rest {
 		if name, ok := v.(string); ok {
 			f = f.Drop(name)
-		} else {
-			f = f.Without(python.As[*column](v, "each column").X)
+			continue
+		}
+		for _, x := range toColumns([]value{v}) {
+			f = f.Without(x)
 		}
 	}
 	return f, nil

@@ -1,6 +1,7 @@
 package pyspark
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -8,7 +9,6 @@ import (
 	"tarn/internal/gluescript/frame"
 	"tarn/internal/gluescript/python"
 	"tarn/internal/sql/ast"
-	"tarn/internal/sql/types"
 )
 
 // plainFunctions are those that only call one of SQL's, with their arguments in order. A str names a
@@ -16,13 +16,15 @@ import (
 // Arguments that are None at the end are left out.
 const plainFunctions = `
 	abs|acos|acosh|asin|asinh|atan|atanh|cbrt|cos|cosh|cot|csc|sec|sin|sinh|tan|tanh|degrees|radians|exp|expm1|factorial(col)
-	ln|log10|log1p|log2|rint|sign|signum|sqrt|negative|positive|bin|bit_count|hex|unhex(col)
+	ln|log10|log1p|log2|rint|sign|signum|sqrt|negative|positive|bin|bit_count|hex|unhex|char(col)
+bit_get|getbit(col, pos)
 	negate(col):negative
 	bitwise_not|bitwiseNOT(col):~
 	ceil|ceiling|floor|round|bround(col, scale=None)
 	pow|power(col1, col2):power
 	atan2|hypot|nanvl|nvl|ifnull|nullif|equal_null|array_union|array_intersect|array_except(col1, col2)
 	corr|covar_pop|covar_samp(col1, col2)
+regr_avgx|regr_avgy|regr_count|regr_intercept|regr_r2|regr_slope|regr_sxx|regr_sxy|regr_syy(y, x)
 	pmod|try_add|try_divide|try_mod|try_multiply|try_subtract(left, right)
 	shiftleft|shiftright|shiftrightunsigned(col, numBits)
 	conv(col, fromBase, toBase)
@@ -37,7 +39,7 @@ const plainFunctions = `
 	raise_error($errMsg)
 
 	upper|lower|ucase|lcase|initcap|length|char_length|character_length|bit_length|octet_length|ascii|reverse|soundex|trim|ltrim|rtrim(col)
-	base64|unbase64|md5|sha|sha1|crc32|url_encode|url_decode(col)
+	base64|unbase64|md5|sha|sha1|crc32|url_encode|url_decode|try_url_decode(col)
 	sha2(col, numBits)
 	aes_encrypt|aes_decrypt(input, key, mode=None, padding=None)
 	encode|decode(col, $charset)
@@ -69,8 +71,8 @@ const plainFunctions = `
 	split_part(src, delimiter, partNum)
 	str_to_map(text, pairDelim=None, keyValueDelim=None)
 	mask(col, upperChar=None, lowerChar=None, digitChar=None, otherChar=None)
-	parse_url(url, partToExtract, key=None)
-	to_char|to_varchar|to_number|try_to_number|to_binary|try_to_binary|try_to_timestamp|to_unix_timestamp|to_timestamp_ntz(col, format=None)
+	parse_url|try_parse_url(url, partToExtract, key=None)
+	to_char|to_varchar|to_number|try_to_number|to_binary|try_to_binary|try_to_timestamp|to_unix_timestamp|to_timestamp_ntz|to_timestamp_ltz(col, format=None)
 	get_json_object(col, $path)
 	json_tuple(col, *$fields)
 	json_array_length|json_object_keys(col)
@@ -90,7 +92,9 @@ const plainFunctions = `
 	from_unixtime(timestamp, $format='yyyy-MM-dd HH:mm:ss')
 	from_utc_timestamp|to_utc_timestamp(timestamp, $tz)
 	make_date(year, month, day)
-	make_timestamp(years, months, days, hours, mins, secs, timezone=None)
+	make_timestamp|try_make_timestamp|make_timestamp_ltz|make_timestamp_ntz(years, months, days, hours, mins, secs, timezone=None)
+make_dt_interval(days=0, hours=0, mins=0, secs=0)
+make_ym_interval(years=0, months=0)
 	date_part|datepart|extract(field, source)
 	timestamp_add($unit, quantity, ts):timestampadd
 	timestamp_diff($unit, start, end):timestampdiff
@@ -230,10 +234,14 @@ func specialFunctions() []member {
 			}
 			return frame.Call(c.Name, frame.Call("current_timestamp"))
 		}),
+		function("convert_timezone(sourceTz, targetTz, sourceTs)", func(c *call) ast.Expr {
+			source := cmp.Or(c.Arg("sourceTz"), value(newColumn(frame.Call("current_timezone"))))
+			return frame.Call(c.Name, toColumn(source), toColumn(c.Arg("targetTz")), toColumn(c.Arg("sourceTs")))
+		}),
 		function("from_json(col, schema, options=None)", func(c *call) ast.Expr {
 			schema, isColumn := c.Arg("schema").(*column)
 			if !isColumn {
-				schema = newColumn(frame.String(typeText(toType(c.Arg("schema")).Type)))
+				schema = newColumn(frame.String(frame.TypeText(toType(c.Arg("schema")).Type)))
 			}
 			return frame.Call(c.Name, withOptions(c, toColumn(c.Arg("col")), schema.X)...)
 		}),
@@ -256,19 +264,6 @@ func withOptions(c *call, args ...ast.Expr) []ast.Expr {
 		options.Args = append(options.Args, toLiteral(key), frame.String(optionText(c.Thread, v)))
 	}
 	return append(args, options)
-}
-
-// typeText spells a type so that SQL reads it back, whatever its fields are called.
-func typeText(t types.Type) string {
-	if !t.Kind.IsNested() {
-		return frame.Spell(t)
-	}
-	return typeName(t) + "<" + strings.Join(mapped(t.Fields, func(f types.Field) string {
-		if t.Kind == types.Struct {
-			return frame.Quote(f.Name) + ":" + typeText(f.Type)
-		}
-		return typeText(f.Type)
-	}), ",") + ">"
 }
 
 func parseItem(text string) ast.Expr { return must(frame.Parse(text)) }

@@ -63,22 +63,9 @@ func connected(op string, terms []ast.Expr) ast.Expr {
 }
 
 func unionByName(f *frame.Frame, c *call) (*frame.Frame, error) {
-	sides, names := []*frame.Frame{f, otherFrame(c)}, f.Names()
-	for _, name := range sides[1].Names() {
-		if f.Index(name) < 0 {
-			names = append(names, name)
-		}
+	other := otherFrame(c)
+	if lacked := append(f.Drop(other.Names()...).Names(), other.Drop(f.Names()...).Names()...); len(lacked) > 0 && !c.Bool("allowMissingColumns") {
+		python.Raise(AnalysisException, "one of the frames has no column %s; give allowMissingColumns=True to fill it with nulls", diag.Quote(lacked[0]))
 	}
-	for i, side := range sides {
-		sides[i] = must(side.Select(mapped(names, func(name string) ast.Expr {
-			if side.Index(name) >= 0 {
-				return frame.Name(name)
-			}
-			if !c.Bool("allowMissingColumns") {
-				python.Raise(AnalysisException, "one of the frames has no column %s; give allowMissingColumns=True to fill it with nulls", diag.Quote(name))
-			}
-			return frame.As(frame.Null(), name)
-		})...))
-	}
-	return sides[0].Combine("union", true, sides[1])
+	return f.UnionByName(other)
 }

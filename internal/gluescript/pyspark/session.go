@@ -113,8 +113,7 @@ func runSQL(c *call) value {
 		for i, field := range fields {
 			if d, ok := field.Value.(*DataFrame); ok {
 				name := s.Unique("")
-				s.SetView(name, d.Frame)
-				defer s.DropView(name)
+				defer s.LendView(name, d.Frame)()
 				fields[i].Value = frame.Quote(name)
 			} else {
 				fields[i].Value = literalText(field.Value)

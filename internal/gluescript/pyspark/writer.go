@@ -269,7 +269,6 @@ func (w *writer) insertInto(c *call) {
 		check(s.Set(key, mode))
 		defer func() { check(s.Set(key, before)) }()
 	}
-	s.SetView(view, w.frame)
-	defer s.DropView(view)
+	defer s.LendView(view, w.frame)()
 	must(s.SQL("INSERT " + verb + " TABLE " + frame.Quote(must(frame.TableName(c.String("tableName"))).Parts...) + " SELECT * FROM " + frame.Quote(view)))
 }

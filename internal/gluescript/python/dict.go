@@ -16,6 +16,8 @@ type Dict struct {
 	Default Value
 	// Record makes its keys attributes too, and lets them be read in any letter case.
 	Record bool
+	// Class, if set, derives from dict.
+	Class *Type
 
 	entries []entry
 	index   map[any]int
@@ -33,6 +35,13 @@ func NewDict(pairs ...Value) *Dict {
 		d.Set(pair[0], pair[1])
 	}
 	return d
+}
+
+func (d *Dict) Type() *Type {
+	if d == nil || d.Class == nil {
+		return DictType
+	}
+	return d.Class
 }
 
 // hashKey returns a Go value that is equal for keys that Python holds equal.
@@ -154,12 +163,15 @@ func (d *Dict) Clone() *Dict {
 	if d == nil {
 		return NewDict()
 	}
-	return &Dict{Default: d.Default, Record: d.Record, entries: slices.Clone(d.entries), index: maps.Clone(d.index)}
+	return &Dict{Default: d.Default, Record: d.Record, Class: d.Class, entries: slices.Clone(d.entries), index: maps.Clone(d.index)}
 }
 
 func (t *Thread) dictItem(d *Dict, key Value) Value {
 	v, ok := d.Get(key)
 	if !ok {
+		if missing, ok := t.special(d, "__missing__"); ok {
+			return t.Invoke(missing, key)
+		}
 		if d.Default == nil {
 			Throw(NewError(KeyError, key))
 		}

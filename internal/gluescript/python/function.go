@@ -18,16 +18,6 @@ type Function struct {
 	attrs    map[string]Value
 }
 
-// Lookup returns what a name that the function does not bind stands for now. It is false for built-ins.
-func (f *Function) Lookup(name string) (Value, bool) {
-	holder := f.closure.find(name)
-	if holder == nil {
-		return nil, false
-	}
-	v, ok := holder.vars[name]
-	return v, ok
-}
-
 // bound is a script's method with its object.
 type bound struct{ fn, self Value }
 

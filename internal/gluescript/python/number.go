@@ -6,6 +6,8 @@ import (
 	"math/big"
 	"strconv"
 	"strings"
+
+	"tarn/internal/sql/lib/strictmath"
 )
 
 // number returns a bool as an int, and anything else as it is.
@@ -197,13 +199,13 @@ func floatArithmetic(op string, x, y float64) Value {
 		if x < 0 && y != math.Trunc(y) {
 			Refuse("complex numbers are not supported")
 		}
-		return math.Pow(x, y)
+		return strictmath.NearestPow(x, y)
 	}
 	return nil
 }
 
-// Truncate is int(f).
-func Truncate(f float64) Value {
+// truncate is int(f).
+func truncate(f float64) Value {
 	if math.IsNaN(f) {
 		Raise(ValueError, "cannot convert float NaN to integer")
 	} else if math.IsInf(f, 0) {
@@ -229,7 +231,7 @@ func intMembers() []Member {
 			case int64, *big.Int:
 				return x
 			case float64:
-				return Truncate(x)
+				return truncate(x)
 			case Decimal:
 				return Int(x.rescale(0, "ROUND_DOWN").Unscaled)
 			case string, Bytes:
@@ -282,7 +284,7 @@ func round(c *Call) Value {
 	exact := toRat(x)
 	if exact == nil {
 		if !c.Has("ndigits") {
-			return Truncate(c.Float("number"))
+			return truncate(c.Float("number"))
 		}
 		return c.Float("number")
 	}

@@ -83,7 +83,7 @@ func (t *Thread) combine(op string, a, b Value) Value {
 			return likeSequence(x, slices.Repeat(items, int(max(toIndex(b), 0))))
 		}
 	case *Dict:
-		if op == "|" && same {
+		if op == "|" && same && x.Class == nil {
 			merged := x.Clone()
 			t.Update(merged, b)
 			return merged

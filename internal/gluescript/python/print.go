@@ -53,6 +53,9 @@ func (t *Thread) Repr(v Value) string {
 		}
 		return "{" + t.reprs(v.items()) + "}"
 	case *Dict:
+		if v.Class != nil {
+			break
+		}
 		var pairs []string
 		for key, item := range v.All() {
 			t.step()

@@ -119,10 +119,15 @@ func Host[T any](t *Thread) T {
 func (t *Thread) Callback(fn Value, args ...Value) (result Value, err error) {
 	t.callbacks.Lock()
 	defer t.callbacks.Unlock()
+	err = t.Try(func() { result = t.InvokeForRow(fn, args...) })
+	return result, err
+}
+
+// InvokeForRow is Invoke with steps of its own, for a function that is called for each of many rows.
+func (t *Thread) InvokeForRow(fn Value, args ...Value) Value {
 	defer func(steps int) { t.steps = steps }(t.steps)
 	t.steps = 0
-	err = t.Try(func() { result = t.Invoke(fn, args...) })
-	return result, err
+	return t.Invoke(fn, args...)
 }
 
 // step counts a turn of a loop or a call.

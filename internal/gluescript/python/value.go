@@ -175,8 +175,7 @@ func TypeOf(v Value) *Type {
 		return TupleType
 	case *List:
 		return ListType
-	case *Dict:
-		return DictType
+
 	case *Set:
 		return SetType
 	case Range:

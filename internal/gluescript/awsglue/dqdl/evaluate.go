@@ -156,13 +156,9 @@ func (r *Result) measure(rule *Rule, kind kind, columns []string, row string) (f
 		return kind.schema(rule, r.frame)
 	}
 	s, all := r.frame.Session(), strings.Join(columns, ", ")
-	views := map[string]*frame.Frame{"primary": r.frame}
+	defer s.LendView("primary", r.frame)()
 	for alias, f := range r.others {
-		views[alias] = f
-	}
-	for alias, f := range views {
-		s.SetView(alias, f)
-		defer s.DropView(alias)
+		defer s.LendView(alias, f)()
 	}
 	rows, query := " FROM `primary` WHERE "+rule.applies(), ""
 	switch rule.kind {

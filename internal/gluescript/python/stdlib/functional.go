@@ -28,6 +28,12 @@ func functoolsMembers() []py.Member {
 				return c.Apply(bound.Arg("func"), slices.Concat(bound.Rest, c.Rest), c.KeywordList())
 			})
 		}),
+		py.Func("cache|lru_cache(maxsize=None)", func(c *py.Call) py.Value {
+			if py.Callable(c.Arg("maxsize")) { // as a decorator with no brackets
+				return cached(c.Arg("maxsize"))
+			}
+			return py.NewBuiltin("lru_cache(function)", func(c *py.Call) py.Value { return cached(c.Arg("function")) })
+		}),
 		py.Func("wraps(wrapped)", func(outer *py.Call) py.Value {
 			return py.NewBuiltin("wraps(wrapper)", func(c *py.Call) py.Value {
 				c.SetAttr(c.Arg("wrapper"), "__name__", c.GetAttr(outer.Arg("wrapped"), "__name__"))
@@ -35,6 +41,20 @@ func functoolsMembers() []py.Member {
 			})
 		}),
 	}
+}
+
+// cached remembers all of a function's results, whatever size the script allows.
+func cached(fn py.Value) py.Value {
+	results := py.NewDict()
+	return py.NewBuiltin("cached(*args, **keywords)", func(c *py.Call) py.Value {
+		key := py.Tuple{py.Tuple(c.Rest), py.Tuple(c.Items(c.CallMethod(c.Keywords, "items")))}
+		result, known := results.Get(key)
+		if !known {
+			result = c.Apply(fn, c.Rest, c.KeywordList())
+			results.Set(key, result)
+		}
+		return result
+	})
 }
 
 func iterator(c *py.Call, items []py.Value) py.Value {
@@ -110,21 +130,16 @@ func itertoolsMembers() []py.Member {
 	}
 }
 
+func itemGetter(key py.Value) py.Value {
+	return py.NewBuiltin("itemgetter(x)", func(c *py.Call) py.Value { return c.GetItem(c.Arg("x"), key) })
+}
+
 func operatorMembers() []py.Member {
-	members := []py.Member{py.Func("itemgetter(item)", func(outer *py.Call) py.Value {
-		return py.NewBuiltin("itemgetter(x)", func(c *py.Call) py.Value { return c.GetItem(c.Arg("x"), outer.Arg("item")) })
-	})}
+	members := []py.Member{py.Func("itemgetter(item)", func(c *py.Call) py.Value { return itemGetter(c.Arg("item")) })}
 	for name, op := range map[string]string{"add": "+", "sub": "-", "mul": "*", "truediv": "/", "and_": "&", "or_": "|"} {
 		members = append(members, py.Func(name+"(a, b)", func(c *py.Call) py.Value { return c.Binary(op, c.Arg("a"), c.Arg("b")) }))
 	}
 	return members
-}
-
-func collectionsMembers() []py.Member {
-	return []py.Member{
-		py.Const("OrderedDict", py.DictType),
-		py.Func("defaultdict(factory=None) -> dict", func(c *py.Call) py.Value { return &py.Dict{Default: c.Arg("factory")} }),
-	}
 }
 
 func copyMembers() []py.Member {

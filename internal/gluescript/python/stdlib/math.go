@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 
 	py "tarn/internal/gluescript/python"
+	"tarn/internal/sql/lib/strictmath"
 )
 
 func mathMembers() []py.Member {
@@ -20,29 +21,32 @@ func mathMembers() []py.Member {
 		py.Func("isinf(x) -> bool", func(c *py.Call) py.Value { return math.IsInf(c.Float("x"), 0) }),
 		py.Func("isfinite(x) -> bool", func(c *py.Call) py.Value { return math.Abs(c.Float("x")) <= math.MaxFloat64 }),
 		py.Func("log(x, base=None) -> float", func(c *py.Call) py.Value {
-			log := inDomain(math.Log(c.Float("x")), c.Float("x"))
+			log := inDomain(strictmath.Log(c.Float("x")), c.Float("x"))
 			if c.Has("base") {
-				return c.Binary("/", log, inDomain(math.Log(c.Float("base")), c.Float("base")))
+				return c.Binary("/", log, inDomain(strictmath.Log(c.Float("base")), c.Float("base")))
 			}
 			return log
 		}),
 	}
-	for name, f := range map[string]func(float64) float64{"floor": math.Floor, "ceil": math.Ceil, "trunc": math.Trunc} {
-		members = append(members, py.Func(name+"(x) -> int", func(c *py.Call) py.Value {
-			if py.TypeOf(c.Arg("x")) == py.IntType {
-				return c.Arg("x")
-			}
-			return py.Truncate(f(c.Float("x")))
-		}))
-	}
+	// These go by way of int, since a float would round a Decimal.
+	members = append(members, py.Func("floor|ceil|trunc(x) -> int", func(c *py.Call) py.Value {
+		c.Float("x") // which raises for what is no number
+		whole := c.Invoke(py.IntType, c.Arg("x"))
+		if c.Name == "floor" && c.Truth(c.Compare(">", whole, c.Arg("x"))) {
+			return c.Binary("-", whole, int64(1))
+		} else if c.Name == "ceil" && c.Truth(c.Compare("<", whole, c.Arg("x"))) {
+			return c.Binary("+", whole, int64(1))
+		}
+		return whole
+	}))
 	for name, f := range map[string]func(float64) float64{
-		"sqrt": math.Sqrt, "exp": math.Exp, "log2": math.Log2, "log10": math.Log10, "fabs": math.Abs,
+		"sqrt": math.Sqrt, "exp": strictmath.Exp, "log2": math.Log2, "log10": strictmath.NearestLog10, "fabs": math.Abs,
 		"sin": math.Sin, "cos": math.Cos, "tan": math.Tan, "asin": math.Asin, "acos": math.Acos, "atan": math.Atan,
 		"radians": func(x float64) float64 { return x * (math.Pi / 180) }, "degrees": func(x float64) float64 { return x * (180 / math.Pi) },
 	} {
 		members = append(members, py.Func(name+"(x) -> float", func(c *py.Call) py.Value { return inDomain(f(c.Float("x")), c.Float("x")) }))
 	}
-	for name, f := range map[string]func(x, y float64) float64{"pow": math.Pow, "atan2": math.Atan2, "hypot": math.Hypot, "fmod": math.Mod} {
+	for name, f := range map[string]func(x, y float64) float64{"pow": strictmath.NearestPow, "atan2": math.Atan2, "hypot": math.Hypot, "fmod": math.Mod} {
 		members = append(members, py.Func(name+"(x, y) -> float", func(c *py.Call) py.Value {
 			return inDomain(f(c.Float("x"), c.Float("y")), c.Float("x"))
 		}))

@@ -23,6 +23,11 @@ type pattern struct {
 	compiled map[string]*regexp2.Regexp
 }
 
+type patternKey struct {
+	source string
+	flags  int
+}
+
 type match struct {
 	*pattern
 	*regexp2.Match
@@ -50,14 +55,22 @@ func compile(c *py.Call) py.Value {
 	if p, ok := c.Arg("pattern").(*pattern); ok {
 		return p
 	}
-	p := &pattern{source: c.String("pattern"), names: []string{""}, compiled: map[string]*regexp2.Regexp{}}
+	const mostKept = 512
+	key, kept := patternKey{c.String("pattern"), c.Int("flags")}, process(c).patterns
+	if p := kept[key]; p != nil {
+		return p
+	} else if len(kept) == mostKept {
+		clear(kept)
+	}
+	p := &pattern{source: key.source, names: []string{""}, compiled: map[string]*regexp2.Regexp{}}
 	for flag, option := range map[int]regexp2.RegexOptions{2: regexp2.IgnoreCase, 8: regexp2.Multiline, 16: regexp2.Singleline, 64: regexp2.IgnorePatternWhitespace} {
-		if c.Int("flags")&flag != 0 {
+		if key.flags&flag != 0 {
 			p.options |= option
 		}
 	}
 	p.translate()
 	p.anchored("", "")
+	kept[key] = p
 	return p
 }
 

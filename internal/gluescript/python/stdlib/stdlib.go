@@ -19,11 +19,12 @@ type Process struct {
 	argv, path *py.List
 	environ    *py.Dict
 	loggers    map[string]*logger
+	patterns   map[patternKey]*pattern // the latest that were compiled, since a function of rows repeats them
 }
 
 // NewProcess takes sys.argv and os.environ.
 func NewProcess(argv, environ []string) *Process {
-	p := &Process{argv: py.ListOf(argv), path: py.NewList(), environ: py.NewDict(), loggers: map[string]*logger{}}
+	p := &Process{argv: py.ListOf(argv), path: py.NewList(), environ: py.NewDict(), loggers: map[string]*logger{}, patterns: map[patternKey]*pattern{}}
 	for _, variable := range environ {
 		name, value, _ := strings.Cut(variable, "=")
 		p.environ.Set(name, value)
@@ -49,7 +50,7 @@ func Modules() []*py.Module {
 		{Name: "functools", Members: functoolsMembers}, {Name: "itertools", Members: itertoolsMembers}, {Name: "operator", Members: operatorMembers},
 		{Name: "collections", Members: collectionsMembers}, {Name: "copy", Members: copyMembers},
 		{Name: "concurrent.futures", Members: futuresMembers}, {Name: "csv", Members: csvMembers}, {Name: "argparse", Members: argparseMembers},
-		{Name: "ast", Members: astMembers},
+		{Name: "ast", Members: astMembers}, {Name: "textwrap", Members: textWrapMembers}, {Name: "unicodedata", Members: unicodeMembers},
 	}
 }
 

@@ -10,9 +10,12 @@ import (
 	"encoding/hex"
 	"fmt"
 	"hash"
+
 	"net/url"
 	"strconv"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 
 	py "tarn/internal/gluescript/python"
 )
@@ -96,6 +99,43 @@ func stringMembers() []py.Member {
 	return []py.Member{
 		py.Const("ascii_lowercase", lowercase), py.Const("ascii_uppercase", letters[len(lowercase):]), py.Const("ascii_letters", letters),
 		py.Const("digits", digits), py.Const("whitespace", " \t\n\r\v\f"), py.Const("punctuation", "!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~"),
+	}
+}
+
+func textWrapMembers() []py.Member {
+	return []py.Member{py.Func("dedent(text) -> str", func(c *py.Call) py.Value {
+		lines := strings.Split(c.String("text"), "\n")
+		var margin *string
+		for i, line := range lines {
+			if rest := strings.TrimLeft(line, " \t"); rest == "" {
+				lines[i] = ""
+			} else if margin == nil {
+				margin = new(line[:len(line)-len(rest)])
+			} else {
+				for !strings.HasPrefix(line, *margin) {
+					*margin = (*margin)[:len(*margin)-1]
+				}
+			}
+		}
+		for i, line := range lines {
+			if line != "" {
+				lines[i] = line[len(*margin):]
+			}
+		}
+		return strings.Join(lines, "\n")
+	})}
+}
+
+func unicodeMembers() []py.Member {
+	return []py.Member{
+		py.Func("normalize(form, text) -> str", func(c *py.Call) py.Value {
+			form, ok := map[string]norm.Form{"NFC": norm.NFC, "NFD": norm.NFD, "NFKC": norm.NFKC, "NFKD": norm.NFKD}[c.String("form")]
+			if !ok {
+				py.Raise(py.ValueError, "invalid normalization form")
+			}
+			return form.String(c.String("text"))
+		}),
+		py.Func("combining(char) -> int", func(c *py.Call) py.Value { return int(norm.NFD.PropertiesString(c.String("char")).CCC()) }),
 	}
 }
 

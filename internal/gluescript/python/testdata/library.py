@@ -88,3 +88,25 @@ print(repr(buffer.getvalue()))
 ids = count(1)
 print(next(ids), next(ids), list(zip("ab", count(0.5, step=2))))
 print([(k, list(g)) for k, g in groupby([1, 3, 2, 5], key=lambda n: n % 2)], [k for k, _ in groupby("aab")])
+
+import textwrap, unicodedata
+from collections import Counter
+from functools import lru_cache
+
+seen = Counter("mississippi")
+seen["z"] += 2
+seen.update(["m"], q=1)
+seen.subtract({"s": 5})
+print(seen, seen["none"], "none" in seen, seen.most_common(2), seen.total(), json.dumps(seen), isinstance(seen, dict), Counter(), dict(seen)["p"])
+print(seen + Counter(s=3), seen - Counter("ii"), seen.copy() == seen, bool(Counter()))
+print(math.log10(1000), 1.1 ** 10, 10.0 ** -5, math.floor(Decimal("9007199254740993.5")), math.ceil(-0.5), math.floor(-0.5), math.ceil(Decimal("1.00000000000000000001")), math.trunc(-1.5))
+print(repr(textwrap.dedent("\n    SELECT a\n  \n      FROM t\n    ")), "".join(c for c in unicodedata.normalize("NFKD", "Zoë ﬁ") if not unicodedata.combining(c)))
+
+
+@lru_cache(maxsize=None)
+def noisy(n, by=1):
+    print("computing", n)
+    return n * by
+
+
+print(noisy(2), noisy(2), noisy(2, by=3), re.sub("a", "-", "aA"), re.sub("a", "-", "aA", flags=re.I))
