@@ -15,8 +15,10 @@ func (c *Column) AppendRange(src *Column, from, to int) {
 	if c.Offsets != nil {
 		first, last = int(src.Offsets[from]), int(src.Offsets[to])
 		shift := c.end() - int32(first)
-		for _, offset := range src.Offsets[from+1 : to+1] {
-			c.Offsets = append(c.Offsets, offset+shift)
+		c.Offsets = Grow(c.Offsets, to-from)
+		added := c.Offsets[len(c.Offsets)-(to-from):]
+		for i, offset := range src.Offsets[from+1:][:len(added)] {
+			added[i] = offset + shift
 		}
 	}
 	if !c.Type.Kind.IsNested() {
@@ -85,4 +87,15 @@ func (b Batch) Keep(rows []int32) Batch {
 		kept.Reject = func(row int, reason *diag.Error) error { return b.Reject(int(rows[row]), reason) }
 	}
 	return kept
+}
+
+// appendBatch adds all rows of src. A zero Batch takes on its types.
+func (b *Batch) appendBatch(src Batch) {
+	for i, c := range src.Columns {
+		if i == len(b.Columns) {
+			b.Columns = append(b.Columns, NewColumn(c.Type))
+		}
+		b.Columns[i].AppendRange(c, 0, src.Rows)
+	}
+	b.Rows += src.Rows
 }

@@ -42,7 +42,7 @@ type Output interface {
 // Sink takes rows in parallel and keeps their order. Committing or aborting
 // what it has taken is up to its owner.
 type Sink interface {
-	// NewEncoder is called once by each worker.
+	// NewEncoder is called at most once by each worker, unless the sink is Divisible.
 	NewEncoder() Encoder
 }
 
@@ -50,6 +50,14 @@ type Sink interface {
 type Streamer interface {
 	// Budget is the number of bytes at which an encoder's rows are appended.
 	Budget() int
+}
+
+// Divisible is a Sink that may take short runs, from any number of encoders. Then
+// the workers share the encoding of a split, and little waits in memory.
+type Divisible interface {
+	// RunBytes is the size of the columns that make a run. It is 0 if runs must be
+	// long, or if an encoder may reject a row, since it gets a copy with no Reject.
+	RunBytes() int
 }
 
 // Encoder prepares a run of rows for its Sink. Only Append is serialised.
@@ -65,124 +73,61 @@ type Encoder interface {
 	Reset()
 }
 
-// encoderBudget bounds a worker's memory, however many rows its split holds.
-const encoderBudget = 28 << 20
-
 // Transfer moves all rows from src to sink and returns their number. Of
 // several failures, it returns the one that comes first in the data.
 func Transfer(ctx context.Context, src Source, sink Sink, threads int) (int64, error) {
-	group, ctx := errgroup.WithContext(ctx)
+	ctx, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
 	next, stop := iter.Pull2(src.Splits(ctx))
 	defer stop()
-	t := &transfer{next: next, lastDone: make(chan struct{})}
+	threads = max(threads, 1)
+	t := &transfer{next: next, lastDone: make(chan struct{}), line: newLine(ctx, fail, sink, threads)}
 	close(t.lastDone)
-	for range max(threads, 1) {
-		group.Go(func() error { return t.work(ctx, sink) })
+	var workers errgroup.Group
+	for range threads {
+		workers.Go(func() error {
+			err := t.work(ctx)
+			if err != nil {
+				fail(err)
+			}
+			return err
+		})
 	}
-	err := group.Wait()
-	return t.rows, err
+	if workers.Wait() != nil {
+		return t.line.rows, context.Cause(ctx)
+	}
+	return t.line.rows, nil
 }
 
 type transfer struct {
+	line     *line
 	mu       sync.Mutex
 	next     func() (Split, error, bool)
 	lastDone chan struct{} // closed when the split taken last is done
-	rows     int64         // belongs to whoever has the turn
 }
 
-func (t *transfer) work(ctx context.Context, sink Sink) error {
-	var encoder Encoder
-	budget := encoderBudget
-	if streamer, ok := sink.(Streamer); ok {
-		budget = streamer.Budget()
-	}
+func (t *transfer) work(ctx context.Context) error {
+	w := &worker{ctx: ctx, line: t.line}
 	for ctx.Err() == nil {
 		t.mu.Lock()
 		split, err, more := t.next()
 		turn, done := t.lastDone, make(chan struct{})
-		t.lastDone = done
+		if more {
+			t.lastDone = done
+		}
 		t.mu.Unlock()
-		if !more || err != nil {
+		switch {
+		case err != nil:
 			return err
+		case !more:
+			return t.line.helpUntil(turn)
 		}
-		if encoder == nil {
-			encoder = sink.NewEncoder()
-		}
-		run := splitRun{ctx: ctx, split: split, encoder: encoder, budget: budget, turn: turn, total: &t.rows}
-		if err := run.do(); err != nil {
+		if err := w.read(split, turn); err != nil {
 			return err
 		}
 		close(done)
 	}
 	return context.Cause(ctx)
-}
-
-// splitRun is the Output of one split.
-type splitRun struct {
-	ctx     context.Context
-	split   Split
-	encoder Encoder
-	budget  int
-	turn    <-chan struct{}
-	rows    int64 // in the encoder
-	total   *int64
-}
-
-func (r *splitRun) do() error {
-	for {
-		err := r.split.Read(r.ctx, r)
-		if !errors.Is(err, ErrReadAgain) {
-			err = r.finish(err)
-		}
-		if !errors.Is(err, ErrReadAgain) {
-			return err
-		}
-		r.reset()
-	}
-}
-
-func (r *splitRun) Emit(batch Batch) error {
-	if r.ctx.Err() != nil {
-		return context.Cause(r.ctx)
-	}
-	if batch.Rows == 0 {
-		return nil
-	}
-	if err := r.encoder.Encode(batch); err != nil {
-		return err
-	}
-	r.rows += int64(batch.Rows)
-	if r.encoder.Size() >= r.budget {
-		return r.Flush()
-	}
-	return nil
-}
-
-func (r *splitRun) Flush() error { return r.finish(nil) }
-
-func (r *splitRun) finish(err error) error {
-	if err == nil && r.rows > 0 {
-		err = r.encoder.Seal()
-	}
-	select {
-	case <-r.turn:
-	case <-r.ctx.Done():
-		return context.Cause(r.ctx)
-	}
-	if err := r.split.Settle(err); err != nil || r.rows == 0 {
-		return err
-	}
-	if err := r.encoder.Append(r.ctx); err != nil {
-		return err
-	}
-	*r.total += r.rows
-	r.reset()
-	return nil
-}
-
-func (r *splitRun) reset() {
-	r.encoder.Reset()
-	r.rows = 0
 }
 
 // Drain reads a source to its end for its errors and effects, and returns the number of its rows.

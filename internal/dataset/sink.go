@@ -137,6 +137,14 @@ func (w *sizedWriter) Write(b []byte) (int, error) {
 
 func (p *parts) NewEncoder() data.Encoder { return partEncoder{p.writer.NewEncoder(), p} }
 
+// RunBytes implements data.Divisible.
+func (p *parts) RunBytes() int {
+	if writer, ok := p.writer.(data.Divisible); ok {
+		return writer.RunBytes()
+	}
+	return 0
+}
+
 type partEncoder struct {
 	format.Encoder
 	parts *parts

@@ -1,0 +1,169 @@
+package data
+
+import (
+	"context"
+	"errors"
+)
+
+// runOverhead stands for what an encoder keeps beyond its Size.
+const runOverhead = 32 << 10
+
+// worker reads one split after another, and is their Output.
+type worker struct {
+	ctx   context.Context
+	line  *line
+	split Split
+	turn  <-chan struct{}
+
+	open   *run
+	early  []*run // sealed before the turn came
+	held   int    // the bytes of those
+	inLine []*run
+	spare  []*run
+}
+
+func (w *worker) read(split Split, turn <-chan struct{}) error {
+	w.split, w.turn = split, turn
+	for {
+		err := split.Read(w.ctx, w)
+		if !errors.Is(err, ErrReadAgain) {
+			err = w.finish(err)
+		}
+		if !errors.Is(err, ErrReadAgain) {
+			return err
+		}
+		w.dropUnsettled()
+	}
+}
+
+func (w *worker) Emit(batch Batch) error {
+	if w.ctx.Err() != nil {
+		return context.Cause(w.ctx)
+	}
+	if batch.Rows == 0 {
+		return nil
+	}
+	if w.open == nil {
+		w.open = w.newRun()
+		w.open.shared = w.line.runBytes > 0 && w.line.idle.Load() > 0 && happened(w.turn)
+	}
+	r := w.open
+	if r.rows += int64(batch.Rows); r.shared {
+		r.copied.appendBatch(batch)
+	} else if err := r.encoder.Encode(batch); err != nil {
+		return err
+	}
+	if w.line.runBytes > 0 {
+		// Runs are cut by their rows alone, so that they are the same however the workers are timed.
+		if r.bytes += batch.Size(); r.bytes >= w.line.runBytes {
+			return w.endShortRun()
+		}
+	} else if r.encoder.Size() >= w.line.budget {
+		return w.Flush()
+	}
+	return nil
+}
+
+func (w *worker) endShortRun() error {
+	if !happened(w.turn) {
+		if err := w.sealEarly(); err != nil || w.held < w.line.budget {
+			return err
+		}
+		return w.Flush()
+	}
+	if err := w.settle(nil); err != nil {
+		return err
+	}
+	r := w.open
+	w.open = nil
+	if w.enter(r); r.shared {
+		w.line.offer(r)
+	} else {
+		w.line.complete(r)
+	}
+	return w.reclaim(w.line.length)
+}
+
+func (w *worker) Flush() error { return w.finish(nil) }
+
+func (w *worker) finish(readErr error) error {
+	if readErr == nil && w.open != nil {
+		readErr = w.sealEarly()
+	}
+	if err := w.line.helpUntil(w.turn); err != nil {
+		return err
+	}
+	// A run in line may yet fail, which would come before readErr.
+	if err := w.reclaim(0); err != nil {
+		return err
+	}
+	if err := w.settle(readErr); err != nil {
+		return err
+	}
+	return w.reclaim(0)
+}
+
+func (w *worker) sealEarly() error {
+	r := w.open
+	err := r.seal()
+	r.sealed = true
+	w.open, w.early, w.held = nil, append(w.early, r), w.held+r.encoder.Size()+runOverhead
+	return err
+}
+
+// settle takes the turn, which has come, and appends the early runs.
+func (w *worker) settle(readErr error) error {
+	if err := w.split.Settle(readErr); err != nil || len(w.early) == 0 {
+		return err
+	}
+	for _, r := range w.early {
+		w.enter(r)
+	}
+	w.early, w.held = w.early[:0], 0
+	w.line.advance()
+	return nil
+}
+
+func (w *worker) enter(r *run) {
+	w.inLine = append(w.inLine, r)
+	w.line.add(r)
+}
+
+// reclaim takes back the runs that have been appended, and waits until at most some are left.
+func (w *worker) reclaim(left int) error {
+	for len(w.inLine) > left || len(w.inLine) > 0 && happened(w.inLine[0].appended) {
+		if err := w.line.helpUntil(w.inLine[0].appended); err != nil {
+			return err
+		}
+		w.recycle(w.inLine[0])
+		w.inLine = w.inLine[1:]
+	}
+	return nil
+}
+
+func (w *worker) dropUnsettled() {
+	if w.open != nil {
+		w.recycle(w.open)
+	}
+	for _, r := range w.early {
+		w.recycle(r)
+	}
+	w.open, w.early, w.held = nil, w.early[:0], 0
+}
+
+func (w *worker) recycle(r *run) {
+	r.encoder.Reset()
+	r.copied.Reset()
+	r.rows, r.bytes, r.sealed = 0, 0, false
+	w.spare = append(w.spare, r)
+}
+
+// newRun reuses the last run, which is the likeliest to be in cache.
+func (w *worker) newRun() (r *run) {
+	last := len(w.spare) - 1
+	if last < 0 {
+		return &run{encoder: w.line.sink.NewEncoder()}
+	}
+	r, w.spare = w.spare[last], w.spare[:last]
+	return r
+}
