@@ -20,16 +20,32 @@ func AppendJSON(dst []byte, c *data.Column, i int) []byte {
 
 // JSONPrinter returns AppendJSON for the values that c holds now, for a loop to choose once.
 func JSONPrinter(c *data.Column) Printer {
-	if c.Type.Kind == data.String && unescapedPrefix(c.Values) == len(c.Values) {
+	if isUnescaped(c) {
 		return printUnescaped
-	}
-	if c.Type.Kind == data.Double && !slices.ContainsFunc(data.Values[float64](c), isNotFinite) {
-		return printDouble
 	}
 	return jsonPrinter(c.Type.Kind)
 }
 
-func isNotFinite(f float64) bool { return !(math.Abs(f) <= math.MaxFloat64) }
+// JSONStencil is TextStencil for JSON.
+func JSONStencil(c *data.Column) Stencil {
+	s := TextStencil(c)
+	switch kind := c.Type.Kind; {
+	case s.Width == 0:
+	case kind == data.String && !isUnescaped(c),
+		kind == data.Double && s.Width == len(floatWords{}) && slices.ContainsFunc(data.Values[float64](c), isNotFinite),
+		kind == data.Float && slices.ContainsFunc(data.Values[float32](c), isNotFinite):
+		return Stencil{}
+	default:
+		s.Quoted = kind == data.String || kind == data.Date || kind == data.Timestamp
+	}
+	return s
+}
+
+func isUnescaped(c *data.Column) bool {
+	return c.Type.Kind == data.String && unescapedPrefix(c.Values) == len(c.Values)
+}
+
+func isNotFinite[T float32 | float64](f T) bool { return !(math.Abs(float64(f)) <= math.MaxFloat64) }
 
 func jsonPrinter(kind data.Kind) Printer {
 	switch kind {

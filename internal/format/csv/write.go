@@ -35,7 +35,7 @@ func NewWriter(schema data.Schema, o WriteOptions) format.Writer {
 	if len(schema) == 1 || !o.Header && (delimiter == ',' || delimiter == ';') {
 		values = names
 	}
-	layout := textout.Layout{Before: make([]string, len(schema)), After: "\n", Printer: values.printer}
+	layout := textout.Layout{Before: make([]string, len(schema)), After: "\n", Stencil: values.stencil, Printer: values.printer}
 	var header []byte
 	for i, field := range schema {
 		if i > 0 {
@@ -69,6 +69,27 @@ func newWriteQuoter(delimiter byte, rivals string) *writeQuoter {
 	}
 	q.plainText, q.anyText, q.spelled = q.printPlainText, q.printAnyText, q.printSpelled
 	return q
+}
+
+// stencil serves a column in which nothing needs quotes.
+func (q *writeQuoter) stencil(c *data.Column) value.Stencil {
+	s := value.TextStencil(c)
+	if s.Width == 0 || c.Type.Kind == data.String && q.needsQuotes(c) || c.Type.Kind != data.String && !q.typedIsSafe {
+		return value.Stencil{}
+	}
+	return s
+}
+
+func (q *writeQuoter) needsQuotes(c *data.Column) bool {
+	if q.holdsSpecial(c.Values) {
+		return true
+	}
+	for i := range c.Len {
+		if writeHasFragileEdge(c.Bytes(i)) && !c.IsNull(i) {
+			return true
+		}
+	}
+	return false
 }
 
 func (q *writeQuoter) printer(c *data.Column) value.Printer {

@@ -51,7 +51,8 @@ func (t *Text) Options(names []string, nullMarked, lenient bool) csv.Options {
 func (t *Text) NewWriter(schema data.Schema, compression codec.Codec) format.Writer {
 	delimiter := string(t.Separators[:1])
 	layout := textout.Layout{Before: slices.Repeat([]string{delimiter}, len(schema)), After: "\n", Null: t.Null}
-	layout.Before[0], layout.Printer = "", func(c *data.Column) value.Printer { return value.TextPrinter(c.Type.Kind) }
+	layout.Before[0], layout.Stencil = "", value.TextStencil
+	layout.Printer = func(c *data.Column) value.Printer { return value.TextPrinter(c.Type.Kind) }
 	var header []byte
 	for i, field := range schema {
 		name := []byte(field.Name)

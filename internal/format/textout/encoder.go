@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"tarn/internal/data"
-	"tarn/internal/data/value"
 	"tarn/internal/format/codec"
 )
 
@@ -14,50 +13,60 @@ const stretchBytes = 256 << 10
 
 type encoder struct {
 	*writer
+	press  *press // from the first row until the run is sealed
+	sealed pieces
+}
+
+// press is what it takes to spell a run. Many sealed runs may wait, and they need none.
+type press struct {
+	*grid
 	prepare    data.Converter
-	cells      []cell
-	text       []byte
-	sealed     pieces
 	compressor codec.Compressor
-	inMember   bool
+	text       []byte
 }
 
-// cell is what it takes to spell a column's part of each row.
-type cell struct {
-	short  [shortBytes]byte // the start of before
-	before string
-	nulls  []bool
-	column *data.Column
-	print  value.Printer
-}
-
-// shortBytes are copied in one move, which may overshoot.
-const shortBytes = 32
-
-func newEncoder(w *writer) *encoder {
-	e := &encoder{writer: w, cells: make([]cell, len(w.layout.Before))}
-	for i, before := range w.layout.Before {
-		e.cells[i].before = before
-		copy(e.cells[i].short[:], before)
-	}
+func (w *writer) newPress() (p *press, err error) {
+	p = &press{grid: newGrid(&w.layout)}
 	if w.layout.Prepare != nil {
-		e.prepare = w.layout.Prepare()
+		p.prepare = w.layout.Prepare()
 	}
-	return e
+	if w.codec != codec.None {
+		p.compressor, err = w.codec.NewCompressor()
+	}
+	return p, err
 }
 
-func (e *encoder) Encode(batch data.Batch) (err error) {
-	if e.prepare != nil {
-		if batch, err = e.prepare(batch); err != nil {
+// start begins a run, unless one is open.
+func (e *encoder) start() (err error) {
+	if e.press != nil {
+		return nil
+	}
+	p, _ := e.presses.Get().(*press)
+	if p == nil {
+		if p, err = e.newPress(); err != nil {
 			return err
 		}
 	}
-	for i, column := range batch.Columns {
-		c := &e.cells[i]
-		c.column, c.nulls, c.print = column, column.Nulls, e.layout.Printer(column)
+	if e.press = p; p.compressor != nil {
+		p.compressor.Reset(&e.sealed)
 	}
-	for row := range batch.Rows {
-		if e.text = e.appendRow(e.text, row); len(e.text) >= stretchBytes {
+	return nil
+}
+
+func (e *encoder) Encode(batch data.Batch) error {
+	err := e.start()
+	if err == nil && e.press.prepare != nil {
+		batch, err = e.press.prepare(batch)
+	}
+	if err != nil || batch.Rows == 0 {
+		return err
+	}
+	p := e.press
+	// Long values are not in the grid, and must not make a stretch much longer.
+	rows := min(p.arrange(batch), 1+batch.Rows*(stretchBytes/8)/(batch.Size()+1))
+	for from := 0; from < batch.Rows; from += rows {
+		p.fill(from, min(from+rows, batch.Rows))
+		if p.text = p.appendRows(p.text, from); len(p.text) >= stretchBytes {
 			if err := e.putBy(); err != nil {
 				return err
 			}
@@ -66,61 +75,47 @@ func (e *encoder) Encode(batch data.Batch) (err error) {
 	return nil
 }
 
-func (e *encoder) appendRow(text []byte, row int) []byte {
-	cells := e.cells
-	for i := range cells {
-		c := &cells[i]
-		if end := len(text); len(c.before) <= shortBytes && cap(text)-end >= shortBytes {
-			room := (*[shortBytes]byte)(text[end : end+shortBytes])
-			short := c.short // by way of a local, the compiler needs no call to allow for overlap
-			*room = short
-			text = text[:end+len(c.before)]
-		} else {
-			text = append(text, c.before...)
-		}
-		if row < len(c.nulls) && c.nulls[row] {
-			text = append(text, e.layout.Null...)
-		} else {
-			text = c.print(text, c.column, row)
-		}
-	}
-	return append(text, e.layout.After...)
-}
-
 // putBy moves the text to the sealed pieces.
 func (e *encoder) putBy() (err error) {
-	if e.codec == codec.None {
-		full := len(e.text) >= stretchBytes
-		if e.text = e.sealed.swap(e.text); full {
-			e.text = slices.Grow(e.text, stretchBytes+stretchBytes/16)
-		}
+	p := e.press
+	if p.compressor == nil {
+		size := min(len(p.text), stretchBytes) + stretchBytes/4
+		p.text = slices.Grow(e.sealed.swap(p.text), size)
 		return nil
 	}
-	if e.compressor == nil {
-		if e.compressor, err = e.codec.NewCompressor(); err != nil {
-			return err
-		}
-	}
-	if !e.inMember {
-		e.compressor.Reset(&e.sealed)
-		e.inMember = true
-	}
-	_, err = e.compressor.Write(e.text)
-	e.text = e.text[:0]
+	_, err = p.compressor.Write(p.text)
+	p.text = p.text[:0]
 	return err
 }
 
-func (e *encoder) Size() int { return e.sealed.size + len(e.text) }
+func (e *encoder) Size() int {
+	if e.press == nil {
+		return e.sealed.size
+	}
+	return e.sealed.size + len(e.press.text)
+}
 
 func (e *encoder) Seal() error {
-	if err := e.putBy(); err != nil || !e.inMember {
-		return err
+	if e.press == nil {
+		return nil
 	}
-	e.inMember = false
-	return e.compressor.Close()
+	err := e.putBy()
+	if err == nil && e.press.compressor != nil {
+		err = e.press.compressor.Close()
+	}
+	e.releasePress()
+	return err
 }
 
 func (e *encoder) Reset() {
-	e.text, e.inMember = e.text[:0], false
+	e.releasePress()
 	e.sealed.reset()
+}
+
+func (e *encoder) releasePress() {
+	if e.press != nil {
+		e.press.text = e.press.text[:0]
+		e.presses.Put(e.press)
+		e.press = nil
+	}
 }

@@ -3,6 +3,7 @@ package textout
 
 import (
 	"io"
+	"sync"
 
 	"tarn/internal/data"
 	"tarn/internal/data/value"
@@ -16,7 +17,8 @@ type Layout struct {
 	Before []string // comes before each column's value
 	After  string   // ends each row
 	Null   string
-	// Printer chooses how to spell the values that a column of one batch holds.
+	// Stencil, if set, and failing that Printer choose how to spell the values that a column of one batch holds.
+	Stencil func(*data.Column) value.Stencil
 	Printer func(*data.Column) value.Printer
 	// Prepare, if set, gives each encoder something to pass its batches through first.
 	Prepare func() data.Converter
@@ -25,15 +27,24 @@ type Layout struct {
 // NewWriter returns a Writer whose runs are compressed one by one, as members of
 // their own. So what it writes with no header may also follow an existing file's bytes.
 func NewWriter(layout Layout, compression codec.Codec) format.Writer {
-	return &writer{layout, compression}
+	return &writer{layout: layout, codec: compression}
 }
 
 type writer struct {
-	layout Layout
-	codec  codec.Codec
+	layout  Layout
+	codec   codec.Codec
+	presses sync.Pool
 }
 
-func (w *writer) NewEncoder() format.Encoder { return newEncoder(w) }
+func (w *writer) NewEncoder() format.Encoder { return &encoder{writer: w} }
+
+// RunBytes implements data.Divisible. Plain text is written while it is in cache, and a compressed member needs length.
+func (w *writer) RunBytes() int {
+	if w.codec == codec.None {
+		return 256 << 10
+	}
+	return 2 << 20
+}
 
 func (w *writer) Begin(out io.Writer) format.Appender { return &file{writer: w, out: out} }
 
@@ -63,7 +74,11 @@ func (f *file) Close() error {
 
 func (f *file) writeHeader() error {
 	f.started = true
-	header := &encoder{writer: f.writer, text: []byte(f.layout.Header)}
+	header := &encoder{writer: f.writer}
+	if err := header.start(); err != nil {
+		return err
+	}
+	header.press.text = append(header.press.text, f.layout.Header...)
 	if err := header.Seal(); err != nil {
 		return err
 	}

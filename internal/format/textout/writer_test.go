@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"tarn/internal/data"
+	"tarn/internal/data/datatest"
 	"tarn/internal/data/value"
 	"tarn/internal/format/codec"
 	"tarn/internal/format/formattest"
@@ -83,6 +84,34 @@ func TestAnUnfinishedRunLeavesNoTrace(t *testing.T) {
 		}
 		if !bytes.Equal(got.Bytes(), write(t, c, "", short)) || encoder.Size() != got.Len() {
 			t.Errorf("%q: a used encoder gives other bytes, or %d is not their number", c, encoder.Size())
+		}
+	}
+}
+
+func TestStencilsChangeNoByte(t *testing.T) {
+	r := datatest.Seeded(1)
+	for range 200 {
+		schema := datatest.Schema(r, 1)
+		batch := datatest.Batch(r, schema, r.IntN(300))
+		texts := []string{"", ",", "\x00", `,"a key of several words":`}
+		plain := Layout{After: "\n", Null: texts[r.IntN(len(texts))], Printer: value.JSONPrinter}
+		var want []byte
+		for range schema {
+			plain.Before = append(plain.Before, texts[r.IntN(len(texts))])
+		}
+		for row := range batch.Rows {
+			for i, c := range batch.Columns {
+				if want = append(want, plain.Before[i]...); c.IsNull(row) {
+					want = append(want, plain.Null...)
+				} else {
+					want = value.AppendJSON(want, c, row)
+				}
+			}
+			want = append(want, plain.After...)
+		}
+		plain.Stencil = value.JSONStencil
+		if got, err := formattest.Write(NewWriter(plain, codec.None), batch); err != nil || !bytes.Equal(got, want) {
+			t.Fatalf("%v: got %q and %v, want %q", schema, got, err, want)
 		}
 	}
 }
