@@ -14,6 +14,7 @@ flow: crawl, convert, crawl and query, against Spark converting.
 glue: the script of Glue's wizard, against tarn copy.
 cost: CPU time and memory for a gigabyte, against Spark.
 growth: time and memory of the main jobs at 1 KB, the size and ten times that (12 GB of disk).
+database-growth: the same for loads and extractions (12 GB of disk).
 tpch: the 22 queries in both dialects, against bare DuckDB."""
 
 import argparse
@@ -21,12 +22,12 @@ import subprocess
 import sys
 from pathlib import Path
 
-from harness import cost, distant, dynamodb, glue, growth, inputs, lake, mysql, orc, postgres, report, routes, timing, tiny, tpch, workflow
+from harness import cost, database_growth, distant, dynamodb, glue, growth, inputs, lake, mysql, orc, postgres, report, routes, timing, tiny, tpch, workflow
 from harness.contest import Setup
 from harness.programs import ROOT
 
 LAKE_SUITES = {"group-by": lake.group_by, "crawl": lake.crawl, "flow": lake.flow, "glue": glue.compare, "orc": orc.compare}
-SUITES = ["convert", "headline", "pairs", "layouts", "tiny", "s3", *LAKE_SUITES, "dynamodb", "mysql", "postgres", "tpch", "workflow", "cost", "growth"]
+SUITES = ["convert", "headline", "pairs", "layouts", "tiny", "s3", *LAKE_SUITES, "dynamodb", "mysql", "postgres", "tpch", "workflow", "cost", "growth", "database-growth"]
 
 
 def positive(text: str) -> int:
@@ -121,7 +122,10 @@ def main() -> None:
         print(report.markdown(cost.compare(setup, source)), end="\n\n")
     if "growth" in options.suites:
         print(report.markdown(growth.compare(setup, build("./bench/delay", work), generator, options.size, options.seed)), end="\n\n")
-    if set(options.suites) - {"convert", "cost", "growth"}:
+    if "database-growth" in options.suites:
+        rows = database_growth.compare(setup, build("./bench/acknowledge", work), generator, options.size, options.seed)
+        print(report.markdown(rows), end="\n\n")
+    if set(options.suites) - {"convert", "cost", "growth", "database-growth"}:
         contest(options, setup, generator)
 
 

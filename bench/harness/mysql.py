@@ -14,8 +14,8 @@ from harness.programs import free_port, installed, measure, output_of, serving
 
 
 @contextmanager
-def server(programs: Path, folder: Path) -> Iterator[tuple[int, list[str | Path]]]:
-    """Runs a server with its default settings and local_infile, and gives its port and the client's command."""
+def server(programs: Path, folder: Path) -> Iterator[tuple[str, list[str | Path]]]:
+    """Runs a server with its default settings and local_infile, and gives its URL and the client's command."""
     port = free_port()
     mysqld: list[str | Path] = [programs / "mysqld", "--no-defaults", f"--user={getpass.getuser()}", f"--datadir={folder}"]
     client: list[str | Path] = [programs / "mysql", "--no-defaults", "-h127.0.0.1", f"-P{port}", "-uroot", "--local-infile", "-N"]
@@ -24,7 +24,7 @@ def server(programs: Path, folder: Path) -> Iterator[tuple[int, list[str | Path]
         flags = ["--bind-address=127.0.0.1", f"--port={port}", f"--socket={short}/socket", "--mysqlx=OFF", "--local-infile"]
         process = subprocess.Popen([*mysqld, *flags, f"--log-error={folder}/log"])
         with serving(process, ready=[*client, "-e", "CREATE DATABASE bench"]):
-            yield port, [*client, "bench"]
+            yield f"mysql://root@127.0.0.1:{port}/bench", [*client, "bench"]
 
 
 def load(setup: Setup, generator: Path, size: int, seed: int) -> list[dict[str, str]]:
@@ -35,8 +35,8 @@ def load(setup: Setup, generator: Path, size: int, seed: int) -> list[dict[str, 
         "FIELDS TERMINATED BY ',' OPTIONALLY ENCLOSED BY '\"' ESCAPED BY '' IGNORE 1 LINES"
     )
     programs = installed("databases.sh")
-    with server(programs, setup.empty_folder("mysql")) as (port, client):
-        env = {**os.environ, "TARN_CONN_BENCH": f"mysql://root@127.0.0.1:{port}/bench", "TARN_HOME": str(setup.empty_folder("home"))}
+    with server(programs, setup.empty_folder("mysql")) as (url, client):
+        env = {**os.environ, "TARN_CONN_BENCH": url, "TARN_HOME": str(setup.empty_folder("home"))}
         commands: dict[str, list[str | Path]] = {
             "tarn": [setup.tarn, "copy", source.csv, "bench:t"],
             "mysql": [*client, "-e", load_data],
