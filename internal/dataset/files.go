@@ -49,7 +49,7 @@ func filesOf(st store.Reader, dir string, objects []store.Object) []File {
 		files[i] = File{Object: object, URL: st.URL(object.Key), Name: name, Open: func(ctx context.Context, offset, length int64) (io.ReadCloser, error) {
 			return st.Open(ctx, object, offset, length)
 		}}
-		if disk, ok := st.(interface{ Path(key string) string }); ok {
+		if disk, ok := st.(store.Disk); ok {
 			files[i].Path = disk.Path(object.Key)
 		}
 	}

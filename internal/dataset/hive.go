@@ -55,6 +55,12 @@ func unescapeFolder(text string) string {
 	return string(plain)
 }
 
+// ParseFolder reads the name of a key=value folder. A null keeps the spelling that Hive gives it.
+func ParseFolder(name string) (key, value string, ok bool) {
+	key, value, ok = strings.Cut(name, "=")
+	return unescapeFolder(key), unescapeFolder(value), ok && key != ""
+}
+
 // folderValue is a column that a file has by virtue of its folder.
 type folderValue struct {
 	column, text string
@@ -76,6 +82,22 @@ func folderValues(name string) (values []folderValue) {
 		}
 	}
 	return values
+}
+
+// folderOf returns the folders of a row's partition, and the mark that its files get.
+func folderOf(names []string, keys []*data.Column, row int) (folder, mark string) {
+	for i, key := range keys {
+		text := nullFolder
+		if !key.IsNull(row) {
+			if spelled := value.AppendText(nil, key, row); len(spelled) > 0 {
+				text = EscapeFolder(string(spelled))
+			} else {
+				mark += emptyMark(len(keys) - i)
+			}
+		}
+		folder += EscapeFolder(names[i]) + "=" + text + "/"
+	}
+	return folder, mark
 }
 
 // PartitionFolder names the folder of a partition, whose null values are spelled as Hive records them.
@@ -131,6 +153,11 @@ func folderColumns(files []File) (schema data.Schema) {
 		schema[i].Type = folderType(slices.Compact(texts[i]))
 	}
 	return schema
+}
+
+// KeyType returns the type of a partition key with these values.
+func KeyType(values []string) data.Type {
+	return folderType(slices.Compact(slices.DeleteFunc(slices.Clone(values), func(value string) bool { return value == nullFolder })))
 }
 
 // folderType infers a type, and keeps it only if it spells every folder's value

@@ -121,8 +121,6 @@ func inMemory(ctx context.Context, f File) (File, error) {
 	if _, err := io.ReadFull(r, contents); err != nil {
 		return f, inFile(err, f.URL)
 	}
-	f.Open = func(_ context.Context, offset, length int64) (io.ReadCloser, error) {
-		return io.NopCloser(io.NewSectionReader(bytes.NewReader(contents), offset, length)), nil
-	}
+	f.Open = format.Ranges(bytes.NewReader(contents))
 	return f, nil
 }

@@ -12,6 +12,7 @@ import (
 
 	"tarn/internal/data"
 	"tarn/internal/diag"
+	"tarn/internal/scratch"
 )
 
 // Limits on partitioned writing.
@@ -76,7 +77,7 @@ func newPartitioned(schema data.Schema, parts *parts, options WriteOptions) (*pa
 	parts.writer, parts.needed = options.writer(p.columns), false
 	p.sizeLimit = cmp.Or(options.spoolBytes, spoolBytes)
 	var err error
-	p.spool, err = TempFile()
+	p.spool, err = scratch.File()
 	return p, err
 }
 

@@ -99,6 +99,10 @@ func (c *Change) Namer() func(File) string {
 	}
 }
 
+func partName(folder string, number int, ending string) string {
+	return fmt.Sprintf("%spart-%05d-%s", folder, number, ending)
+}
+
 // nextPart returns a number that sorts new parts after the existing ones, so that rows keep their order.
 func nextPart(files []File) (next int) {
 	for _, f := range files {

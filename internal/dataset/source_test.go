@@ -19,9 +19,7 @@ import (
 )
 
 func memoryFile(name, contents string) File {
-	return File{Object: store.Object{Size: int64(len(contents))}, URL: name, Name: name, Open: func(_ context.Context, offset, length int64) (io.ReadCloser, error) {
-		return io.NopCloser(io.NewSectionReader(strings.NewReader(contents), offset, length)), nil
-	}}
+	return File{Object: store.Object{Size: int64(len(contents))}, URL: name, Name: name, Open: format.Ranges(strings.NewReader(contents))}
 }
 
 // outcome is all that a copy to JSON gives.

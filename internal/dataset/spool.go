@@ -9,13 +9,15 @@ import (
 
 	"tarn/internal/data"
 	"tarn/internal/diag"
+	"tarn/internal/format"
+	"tarn/internal/scratch"
 	"tarn/internal/store"
 )
 
 // Spool copies a pipe to a temporary file, since exact types may take a second reading.
 // Closing the result frees the space.
 func Spool(ctx context.Context, pipe io.Reader, name string) (File, io.Closer, error) {
-	spool, err := TempFile()
+	spool, err := scratch.File()
 	if err != nil {
 		return File{}, nil, err
 	}
@@ -39,7 +41,7 @@ func Spool(ctx context.Context, pipe io.Reader, name string) (File, io.Closer, e
 
 // SpoolRows writes rows to a temporary Parquet file, which other code in this process can open by its Path.
 func SpoolRows(ctx context.Context, rows data.Source, threads int) (_ File, n int64, remove func(), err error) {
-	spool, err := TempFile()
+	spool, err := scratch.File()
 	if err != nil {
 		return File{}, 0, nil, err
 	}
@@ -51,19 +53,5 @@ func SpoolRows(ctx context.Context, rows data.Source, threads int) (_ File, n in
 }
 
 func spooled(spool *os.File, size int64, name string) File {
-	return File{Object: store.Object{Size: size}, URL: name, Open: func(_ context.Context, offset, length int64) (io.ReadCloser, error) {
-		return io.NopCloser(io.NewSectionReader(spool, offset, length)), nil
-	}}
-}
-
-// TempFile returns a file that has no name, so that not even a killed run leaves it behind.
-func TempFile() (*os.File, error) {
-	file, err := os.CreateTemp("", "tarn-*")
-	if err == nil {
-		err = os.Remove(file.Name())
-	}
-	if err != nil {
-		return nil, diag.New("%w", err).Try("set TMPDIR to a folder with room")
-	}
-	return file, nil
+	return File{Object: store.Object{Size: size}, URL: name, Open: format.Ranges(spool)}
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"io"
 	"math"
 	"path"
 	"slices"
@@ -111,9 +110,7 @@ func (s *Surveyor) try(ctx context.Context, f File, survey Survey) (Survey, erro
 		head = head[:bytes.LastIndexByte(head, '\n')+1]
 	}
 	trial := Survey{Format: CSV}
-	err = s.read(ctx, File{Object: store.Object{Size: int64(len(head))}, Name: "head.csv", Open: func(_ context.Context, offset, length int64) (io.ReadCloser, error) {
-		return io.NopCloser(io.NewSectionReader(bytes.NewReader(head), offset, length)), nil
-	}}, &trial)
+	err = s.read(ctx, File{Object: store.Object{Size: int64(len(head))}, Name: "head.csv", Open: format.Ranges(bytes.NewReader(head))}, &trial)
 	if err != nil || len(trial.Columns) < 2 || trial.Rows <= 2*trial.BadRows {
 		return Survey{NotData: "its extension names no format, and its head is no table in the expected encoding"}, ctx.Err()
 	}

@@ -2,11 +2,9 @@ package dataset
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"tarn/internal/data"
-	"tarn/internal/data/value"
 	"tarn/internal/dataset/commit"
 	"tarn/internal/diag"
 	"tarn/internal/store"
@@ -48,24 +46,4 @@ func (w *Workshop) Take(ctx context.Context, files []File, keys data.Batch, opti
 		counts[folder]++
 	}
 	return store.Each(ctx, Indexes(len(files)), func(i int) error { return w.tx.Take(ctx, names[i], files[i].Object) })
-}
-
-func partName(folder string, number int, ending string) string {
-	return fmt.Sprintf("%spart-%05d-%s", folder, number, ending)
-}
-
-// folderOf returns the folders of a row's partition, and the mark that its files get.
-func folderOf(names []string, keys []*data.Column, row int) (folder, mark string) {
-	for i, key := range keys {
-		text := nullFolder
-		if !key.IsNull(row) {
-			if spelled := value.AppendText(nil, key, row); len(spelled) > 0 {
-				text = EscapeFolder(string(spelled))
-			} else {
-				mark += emptyMark(len(keys) - i)
-			}
-		}
-		folder += EscapeFolder(names[i]) + "=" + text + "/"
-	}
-	return folder, mark
 }

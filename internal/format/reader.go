@@ -35,6 +35,13 @@ type Input struct {
 	Open func(ctx context.Context, offset, length int64) (io.ReadCloser, error)
 }
 
+// Ranges returns the Open of an Input whose contents are at hand.
+func Ranges(contents io.ReaderAt) func(ctx context.Context, offset, length int64) (io.ReadCloser, error) {
+	return func(_ context.Context, offset, length int64) (io.ReadCloser, error) {
+		return io.NopCloser(io.NewSectionReader(contents, offset, length)), nil
+	}
+}
+
 // Stream is the Size of an Input whose size is not known.
 const Stream = -1
 

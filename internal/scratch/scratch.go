@@ -1,4 +1,4 @@
-// Package scratch makes the folders that last only as long as some work does.
+// Package scratch makes the folders and files that last only as long as some work does.
 //
 // A process holds a flock on each of its folders, which ends when the process does. So
 // whoever next makes one can tell the folders of killed runs, and removes them.
@@ -25,10 +25,23 @@ type Dir struct{ locked *os.File }
 // New makes one in the temporary folder. The purpose is only a part of its name.
 func New(purpose string) (*Dir, error) {
 	d, err := NewIn(os.TempDir(), prefix, purpose+"-")
-	if err != nil {
-		return nil, diag.New("%w", err).Try("set TMPDIR to a folder with room")
+	return d, explain(err)
+}
+
+// File returns a file that has no name, so that not even a killed run leaves it behind.
+func File() (*os.File, error) {
+	file, err := os.CreateTemp("", "tarn-*")
+	if err == nil {
+		err = os.Remove(file.Name())
 	}
-	return d, nil
+	return file, explain(err)
+}
+
+func explain(err error) error {
+	if err == nil {
+		return nil
+	}
+	return diag.New("%w", err).Try("set TMPDIR to a folder with room")
 }
 
 // NewIn makes one in a parent, in which all folders whose names have the prefix are of this package.

@@ -76,6 +76,11 @@ type Reader interface {
 	Open(ctx context.Context, obj Object, offset, length int64) (io.ReadCloser, error)
 }
 
+// Disk is a store whose files other programs on this machine can open.
+type Disk interface {
+	Path(key string) string
+}
+
 // Editor changes objects at once.
 type Editor interface {
 	// Put writes a small object. It need not be atomic or durable.

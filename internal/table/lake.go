@@ -16,6 +16,7 @@ import (
 	"tarn/internal/catalog"
 	"tarn/internal/dataset"
 	"tarn/internal/diag"
+	"tarn/internal/store"
 	"tarn/internal/store/mount"
 )
 
@@ -122,7 +123,7 @@ func (l *Lake) removeEmptyFolders(ctx context.Context, location, root string) {
 	if err != nil {
 		return
 	}
-	disk, ok := place.Store.(interface{ Path(key string) string })
+	disk, ok := place.Store.(store.Disk)
 	if !ok {
 		return
 	}

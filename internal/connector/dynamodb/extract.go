@@ -97,9 +97,7 @@ func (s *snapshot) ReadAt(p []byte, offset int64) (n int, err error) {
 func (s *snapshot) infer(ctx context.Context, t *table, threads int) (err error) {
 	file := dataset.File{
 		Object: store.Object{Size: s.ends[len(s.ends)-1]}, URL: t.location(), Name: "items.json",
-		Open: func(_ context.Context, offset, length int64) (io.ReadCloser, error) {
-			return io.NopCloser(io.NewSectionReader(s, offset, length)), nil
-		},
+		Open: format.Ranges(s),
 	}
 	if file.Size == 0 {
 		for _, k := range t.keys() {

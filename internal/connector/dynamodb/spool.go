@@ -6,8 +6,8 @@ import (
 	"sync/atomic"
 
 	"tarn/internal/data"
-	"tarn/internal/dataset"
 	"tarn/internal/diag"
+	"tarn/internal/scratch"
 )
 
 // spool is a temporary file of blocks. Several goroutines may use it at once.
@@ -23,7 +23,7 @@ type extent struct {
 }
 
 func newSpool() (*spool, error) {
-	file, err := dataset.TempFile()
+	file, err := scratch.File()
 	return &spool{file: file}, err
 }
 

@@ -40,7 +40,7 @@ func (tx *Tx) Take(ctx context.Context, name string, file store.Object) error {
 
 func removeWorkshops(ctx context.Context, st store.Store, s scope) error {
 	key := s.control(workFolder)
-	if disk, ok := st.(interface{ Path(key string) string }); ok { // no listing shows empty folders
+	if disk, ok := st.(store.Disk); ok { // no listing shows empty folders
 		return os.RemoveAll(disk.Path(key))
 	}
 	listing, err := st.List(ctx, key, store.Recursive)

@@ -2,7 +2,6 @@ package duckdb
 
 import (
 	"context"
-	"io"
 	"os"
 	"slices"
 
@@ -56,7 +55,5 @@ func rowsIn(ctx context.Context, path string) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	return parquet.CountRows(ctx, format.Input{Name: path, Size: info.Size(), Open: func(_ context.Context, offset, length int64) (io.ReadCloser, error) {
-		return io.NopCloser(io.NewSectionReader(file, offset, length)), nil
-	}})
+	return parquet.CountRows(ctx, format.Input{Name: path, Size: info.Size(), Open: format.Ranges(file)})
 }

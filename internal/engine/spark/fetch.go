@@ -13,8 +13,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 
 	"tarn/internal/data"
-	"tarn/internal/dataset"
 	"tarn/internal/engine/spark/connect"
+	"tarn/internal/scratch"
 )
 
 // Rows is a result that has been fetched: a data.Source that must be closed.
@@ -26,7 +26,7 @@ type Rows struct {
 
 // Fetch brings the rows to this machine. They wait in a temporary file, so that a job which fails has shown none.
 func (f *Frame) Fetch(ctx context.Context) (*Rows, error) {
-	spool, err := dataset.TempFile()
+	spool, err := scratch.File()
 	if err != nil {
 		return nil, err
 	}

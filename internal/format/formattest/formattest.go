@@ -4,7 +4,6 @@ package formattest
 import (
 	"bytes"
 	"context"
-	"io"
 	"math"
 
 	"tarn/internal/data"
@@ -15,9 +14,7 @@ import (
 // Input returns a file with these contents.
 func Input(contents []byte) format.Input {
 	return format.Input{Name: "in", Size: int64(len(contents)),
-		Open: func(_ context.Context, offset, length int64) (io.ReadCloser, error) {
-			return io.NopCloser(io.NewSectionReader(bytes.NewReader(contents), offset, length)), nil
-		}}
+		Open: format.Ranges(bytes.NewReader(contents))}
 }
 
 // Table is all that reading a file gave.

@@ -37,7 +37,7 @@ func Key(path string) string { return strings.TrimPrefix(path, "/") }
 
 func pathOf(key string) string { return "/" + key }
 
-// Path says where a key is, for programs that open files themselves.
+// Path implements store.Disk.
 func (s *Store) Path(key string) string { return pathOf(key) }
 
 // URL implements store.Reader.

@@ -5,6 +5,8 @@ import (
 	"io"
 	"os"
 	"sync"
+
+	"tarn/internal/scratch"
 )
 
 const (
@@ -57,11 +59,10 @@ func (p *bufferPool) take() (chunk, error) {
 		return chunk{memory: memory}, nil
 	}
 	if p.spill == nil {
-		file, err := os.CreateTemp("", "tarn-upload-")
+		file, err := scratch.File()
 		if err != nil {
 			return chunk{}, err
 		}
-		_ = os.Remove(file.Name()) // so that it ends with the process
 		p.spill = file
 	}
 	if last := len(p.freeSlots) - 1; last >= 0 {

@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
@@ -126,9 +125,7 @@ func (s *session) fetch(url string, isManifest bool) (files [][]byte, err error)
 func appendRows(ctx context.Context, lines *bytes.Buffer, file []byte, fields []pgconn.FieldDescription) error {
 	source, err := dataset.Open(ctx, []dataset.File{{
 		Object: store.Object{Size: int64(len(file))}, URL: "file.parquet", Name: "file.parquet",
-		Open: func(_ context.Context, offset, length int64) (io.ReadCloser, error) {
-			return io.NopCloser(io.NewSectionReader(bytes.NewReader(file), offset, length)), nil
-		},
+		Open: format.Ranges(bytes.NewReader(file)),
 	}}, dataset.ReadOptions{Format: dataset.Parquet, Threads: 1})
 	if err != nil {
 		return err
