@@ -8,10 +8,11 @@ import (
 	"tarn/internal/data"
 	"tarn/internal/diag"
 	"tarn/internal/format"
+	"tarn/internal/store"
 )
 
 const (
-	openAhead     = 16 // files, so that their requests overlap
+	openAhead     = store.Concurrency // files, so that their requests overlap
 	maxRejectHeld = 2 << 20
 )
 

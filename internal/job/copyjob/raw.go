@@ -9,10 +9,21 @@ import (
 
 	"tarn/internal/dataset"
 	"tarn/internal/diag"
+	"tarn/internal/store"
 )
 
-// rawConcurrency is small, since each large file is already moved in parallel parts.
-const rawConcurrency = 6
+// rawConcurrency says how many files are copied at once. Small ones mostly wait for a
+// round trip, while a large one is already moved in parallel parts.
+func rawConcurrency(files []dataset.File, toPipe bool) int {
+	const largeBytes, largeAtOnce = 2 << 20, 6
+	switch {
+	case toPipe:
+		return 1
+	case slices.ContainsFunc(files, func(f dataset.File) bool { return f.Size > largeBytes }):
+		return largeAtOnce
+	}
+	return store.Concurrency
+}
 
 // copyBytes copies the files as they are, under their names.
 func (j *job) copyBytes(ctx context.Context, to *fileSink) error {
@@ -27,9 +38,7 @@ func (j *job) copyBytes(ctx context.Context, to *fileSink) error {
 		j.summary.RowsRead, j.summary.RowsWritten = rows, rows
 	}
 	group, stopped := errgroup.WithContext(ctx)
-	if group.SetLimit(rawConcurrency); to.Pipe != nil {
-		group.SetLimit(1)
-	}
+	group.SetLimit(rawConcurrency(j.from.Files, to.Pipe != nil))
 	for _, f := range j.env.Progress.Track("copying", j.from.Files) {
 		group.Go(func() error {
 			if stopped.Err() != nil {

@@ -87,7 +87,8 @@ func (c *Client) Bucket(scheme, name string) *Store {
 }
 
 func tune(t *http.Transport, stall time.Duration) {
-	t.MaxIdleConnsPerHost = 2 * store.Concurrency
+	// Each worker of a copy has its own requests under way, and a connection that is not kept costs the next a handshake.
+	t.MaxIdleConns, t.MaxIdleConnsPerHost = 0, 32*store.Concurrency
 	dial := t.DialContext
 	t.DialContext = func(ctx context.Context, network, address string) (net.Conn, error) {
 		ctx, cancel := context.WithTimeout(ctx, dialTimeout)
