@@ -140,8 +140,8 @@ func AppendJSONString(dst, text []byte) []byte {
 
 var escapeLetters = [256]byte{'"': '"', '\\': '\\', '\n': 'n', '\r': 'r', '\t': 't'}
 
-// unescapedPrefix counts the bytes at the start of text that a JSON string holds as they are.
-func unescapedPrefix(text []byte) int {
+// unescapedPrefixPortable counts the bytes at the start of text that a JSON string holds as they are.
+func unescapedPrefixPortable(text []byte) int {
 	i := 0
 	for ; i+8 <= len(text); i += 8 {
 		if found := JSONSpecials(binary.LittleEndian.Uint64(text[i:])); found != 0 {

@@ -57,12 +57,12 @@ func printBinary(dst []byte, c *data.Column, i int) []byte {
 }
 
 func printBoolean(dst []byte, c *data.Column, i int) []byte {
-	return Squeeze(dst, []uint64{spellBoolean(c.Values[i])})
+	return Squeeze(dst, []uint64{spellBoolean(c.Values[i] != 0)})
 }
 
-func spellBoolean(v byte) uint64 {
+func spellBoolean(v bool) uint64 {
 	const no, yes = 'f' | 'a'<<8 | 'l'<<16 | 's'<<24 | 'e'<<32, 't' | 'r'<<8 | 'u'<<16 | 'e'<<24
-	return no ^ (no^yes)&-uint64(bit(v != 0))
+	return no ^ (no^yes)&-uint64(bit(v))
 }
 
 func printInteger[T int32 | int64](dst []byte, c *data.Column, i int) []byte {

@@ -86,7 +86,7 @@ func TestPrintedMomentsAgreeWithTheStandardLibrary(t *testing.T) {
 
 func TestJSONStringsEscapeEachByteAtEachPosition(t *testing.T) {
 	for c := range rune(0x100) {
-		for at := range 18 {
+		for at := range 70 {
 			text := strings.Repeat([]string{"é", "!", "#", "]"}[at%4], at) + string(c) + "0123456789"
 			quoted := value.AppendJSONString(nil, []byte(text))
 			var back string

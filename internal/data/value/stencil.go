@@ -16,8 +16,19 @@ import (
 type Stencil struct {
 	Width  int  // 0 if the values need a Printer
 	Quoted bool // quotes go around the words
-	// Fill spells the values from up to to, nulls as anything, one every stride words of a grid of gaps.
+	// Fill spells the values from up to to, which is after it, one every stride words of a grid of gaps.
+	// It spells nulls as anything.
 	Fill func(grid []uint64, stride int, c *data.Column, from, to int)
+}
+
+// kernel spells one value or more, as Fill does.
+type kernel[T data.Fixed] func(grid []uint64, stride int, values []T)
+
+func stencilOf[T data.Fixed](width int, spell kernel[T]) Stencil {
+	return Stencil{Width: width, Fill: func(grid []uint64, stride int, c *data.Column, from, to int) {
+		_ = grid[(to-from-1)*stride+width-1] // assembly checks no bounds
+		spell(grid, stride, data.Values[T](c)[from:to])
+	}}
 }
 
 // maxStencilText is the longest text for which words are quicker than a copy.
@@ -29,13 +40,13 @@ func TextStencil(c *data.Column) Stencil {
 	case data.String:
 		return stringStencil(c)
 	case data.Boolean:
-		return Stencil{Width: 1, Fill: fillBooleans}
+		return stencilOf(1, spellBooleans)
 	case data.TinyInt, data.SmallInt, data.Int:
-		return integerStencil[int32](c)
+		return integerStencil(c, spellInts)
 	case data.BigInt:
-		return integerStencil[int64](c)
+		return integerStencil(c, spellBigInts)
 	case data.Float:
-		return Stencil{Width: len(floatWords{}), Fill: fillFloats}
+		return stencilOf(len(floatWords{}), spellFloats)
 	case data.Double:
 		return doubleStencil(c)
 	case data.Decimal:
@@ -43,7 +54,7 @@ func TextStencil(c *data.Column) Stencil {
 			return Stencil{Width: 7, Fill: fillDecimals}
 		}
 	case data.Date:
-		return Stencil{Width: 3, Fill: fillDates}
+		return stencilOf(3, spellDates)
 	case data.Timestamp:
 		return Stencil{Width: len(timestampWords{}), Fill: fillTimestamps}
 	}
@@ -63,43 +74,43 @@ func stringStencil(c *data.Column) Stencil {
 	}
 	width := max(int(longest+7)/8, 1)
 	return Stencil{Width: width, Fill: func(grid []uint64, stride int, c *data.Column, from, to int) {
-		for word := range width {
-			fillStringWords(grid[word:], stride, c.Values, c.Offsets[from:to+1], 8*word)
-		}
+		_ = grid[(to-from-1)*stride+width-1]
+		spellStrings(grid, stride, c.Offsets[from:to+1], c.Values, width)
 	}}
 }
 
-// fillStringWords copies the eight bytes of each value that follow the skipped ones.
-func fillStringWords(grid []uint64, stride int, text []byte, offsets []int32, skip int) {
-	start, at := int(offsets[0])+skip, 0
-	for _, end := range offsets[1:] {
-		if start+8 <= len(text) {
-			grid[at] = binary.LittleEndian.Uint64(text[start:]) & prefixMask(int(end)-start)
-		} else if start < int(end) {
-			grid[at] = wordOf(string(text[start:end]))
+func spellStringsPortable(grid []uint64, stride int, offsets []int32, text []byte, width int) {
+	for word := range width {
+		start, at := int(offsets[0])+8*word, word
+		for _, end := range offsets[1:] {
+			if start+8 <= len(text) {
+				grid[at] = binary.LittleEndian.Uint64(text[start:]) & prefixMask(int(end)-start)
+			} else if start < int(end) {
+				grid[at] = wordOf(string(text[start:end]))
+			}
+			start, at = int(end)+8*word, at+stride
 		}
-		start, at = int(end)+skip, at+stride
 	}
 }
 
-func fillBooleans(grid []uint64, stride int, c *data.Column, from, to int) {
-	for i, v := range c.Values[from:to] {
+func spellBooleans(grid []uint64, stride int, values []bool) {
+	for i, v := range values {
 		grid[i*stride] = spellBoolean(v)
 	}
 }
 
-func integerStencil[T int32 | int64](c *data.Column) Stencil {
+func integerStencil[T int32 | int64](c *data.Column, spellWords kernel[T]) Stencil {
 	var sizes T
 	for _, v := range data.Values[T](c) {
 		sizes |= v - leastSmall
 	}
 	switch {
 	case uint64(sizes) < uint64(len(smallWords)):
-		return Stencil{Width: 1, Fill: fillSmallIntegers[T]}
+		return stencilOf(1, spellSmallIntegers[T])
 	case uint64(sizes) < 1e8:
-		return Stencil{Width: 2, Fill: fillWordIntegers[T]}
+		return stencilOf(2, spellWords)
 	}
-	return Stencil{Width: 4, Fill: fillIntegers[T]}
+	return stencilOf(4, spellIntegers[T])
 }
 
 const leastSmall = -999
@@ -114,24 +125,25 @@ var smallWords = func() (words [2048]uint32) {
 	return words
 }()
 
-func fillSmallIntegers[T int32 | int64](grid []uint64, stride int, c *data.Column, from, to int) {
+func spellSmallIntegers[T int32 | int64](grid []uint64, stride int, values []T) {
 	at := 0
-	for _, v := range data.Values[T](c)[from:to] {
+	for _, v := range values {
 		grid[at] = uint64(smallWords[uint(v-leastSmall)%uint(len(smallWords))])
 		at += stride
 	}
 }
 
-func fillWordIntegers[T int32 | int64](grid []uint64, stride int, c *data.Column, from, to int) {
-	for i, v := range data.Values[T](c)[from:to] {
+// spellIntegersPortable takes those of up to eight digits.
+func spellIntegersPortable[T int32 | int64](grid []uint64, stride int, values []T) {
+	for i, v := range values {
 		words := (*[2]uint64)(grid[i*stride:])
 		sign, size := signAndSize(int64(v))
 		words[0], words[1] = sign, trimLeft(spreadDigits(size), lastDigit)
 	}
 }
 
-func fillIntegers[T int32 | int64](grid []uint64, stride int, c *data.Column, from, to int) {
-	for i, v := range data.Values[T](c)[from:to] {
+func spellIntegers[T int32 | int64](grid []uint64, stride int, values []T) {
+	for i, v := range values {
 		words := (*[4]uint64)(grid[i*stride:])
 		sign, size := signAndSize(int64(v))
 		words[0] = sign
@@ -144,13 +156,9 @@ const shortWidth = 3
 
 func doubleStencil(c *data.Column) Stencil {
 	if areShort(data.Values[float64](c)) {
-		return Stencil{Width: shortWidth, Fill: func(grid []uint64, stride int, c *data.Column, from, to int) {
-			spellShort(grid, stride, data.Values[float64](c)[from:to])
-		}}
+		return stencilOf(shortWidth, spellShort)
 	}
-	return Stencil{Width: len(floatWords{}), Fill: func(grid []uint64, stride int, c *data.Column, from, to int) {
-		spellDoubles(grid, stride, data.Values[float64](c)[from:to])
-	}}
+	return stencilOf(len(floatWords{}), spellDoubles)
 }
 
 func areShortPortable(values []float64) bool {
@@ -175,8 +183,8 @@ func spellDoublesPortable(grid []uint64, stride int, values []float64) {
 	}
 }
 
-func fillFloats(grid []uint64, stride int, c *data.Column, from, to int) {
-	for i, raw := range data.Values[uint32](c)[from:to] {
+func spellFloats(grid []uint64, stride int, values []uint32) {
+	for i, raw := range values {
 		singleFormat.spell((*floatWords)(grid[i*stride:]), uint64(raw))
 	}
 }
@@ -200,8 +208,8 @@ func fillDecimals(grid []uint64, stride int, c *data.Column, from, to int) {
 	}
 }
 
-func fillDates(grid []uint64, stride int, c *data.Column, from, to int) {
-	for i, days := range data.Values[int32](c)[from:to] {
+func spellDates(grid []uint64, stride int, values []int32) {
+	for i, days := range values {
 		words := (*[3]uint64)(grid[i*stride:])
 		words[0], words[1], words[2] = dateWords(int64(days))
 	}

@@ -4,12 +4,13 @@ package value
 
 func squeeze(dst []byte, words []uint64) int { return squeezePortable(dst, words) }
 
-func areShort(values []float64) bool { return areShortPortable(values) }
+func unescapedPrefix(text []byte) int { return unescapedPrefixPortable(text) }
 
-func spellShort(grid []uint64, stride int, values []float64) {
-	spellShortPortable(grid, stride, values)
-}
-
-func spellDoubles(grid []uint64, stride int, values []float64) {
-	spellDoublesPortable(grid, stride, values)
-}
+var (
+	areShort     = areShortPortable
+	spellShort   = spellShortPortable
+	spellDoubles = spellDoublesPortable
+	spellInts    = spellIntegersPortable[int32]
+	spellBigInts = spellIntegersPortable[int64]
+	spellStrings = spellStringsPortable
+)

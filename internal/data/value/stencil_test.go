@@ -21,8 +21,11 @@ func checkStencil(t *testing.T, c *data.Column, want func(i int) string) {
 	}
 	stride, from := s.Width+1, min(c.Len, 3)
 	grid := make([]uint64, (c.Len+8)*stride)
-	s.Fill(grid, stride, c, 0, from)
-	s.Fill(grid[from*stride:], stride, c, from, c.Len)
+	for _, part := range [][2]int{{0, from}, {from, c.Len}} {
+		if part[0] < part[1] {
+			s.Fill(grid[part[0]*stride:], stride, c, part[0], part[1])
+		}
+	}
 	for i := range c.Len {
 		words := grid[i*stride:][:stride]
 		portable := make([]byte, 8*stride)

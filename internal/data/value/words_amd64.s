@@ -58,3 +58,42 @@ test8:
 	SUBQ  DX, DI
 	MOVQ  DI, ret+48(FP)
 	RET
+
+// func unescapedPrefixAVX2(text []byte) int
+TEXT ·unescapedPrefixAVX2(SB), NOSPLIT, $0-32
+	MOVQ         text_base+0(FP), SI
+	MOVQ         text_len+8(FP), CX
+	SUBQ         $32, CX
+	MOVL         $0x1f5c22, AX
+	VMOVD        AX, X3
+	VPBROADCASTB X3, Y1              // the quote
+	VPSRLD       $8, X3, X3
+	VPBROADCASTB X3, Y2              // the backslash
+	VPSRLD       $8, X3, X3
+	VPBROADCASTB X3, Y3              // the last control character
+	XORL         DX, DX
+
+loop:
+	VMOVDQU   (SI)(DX*1), Y0
+	VPCMPEQB  Y0, Y1, Y4
+	VPCMPEQB  Y0, Y2, Y5
+	VPMAXUB   Y0, Y3, Y0
+	VPCMPEQB  Y0, Y3, Y0
+	VPOR      Y4, Y5, Y4
+	VPOR      Y4, Y0, Y0
+	VPMOVMSKB Y0, AX
+	TESTL     AX, AX
+	JNZ       done
+	CMPQ      DX, CX
+	JEQ       done
+	ADDQ      $32, DX
+	CMPQ      DX, CX
+	CMOVQGT   CX, DX                 // the last vector overlaps
+	JMP       loop
+
+done:
+	TZCNTL AX, AX
+	ADDQ   DX, AX
+	MOVQ   AX, ret+24(FP)
+	VZEROUPPER
+	RET

@@ -131,3 +131,14 @@ func TestManyOpenWritersFitUnderTheLimit(t *testing.T) {
 		t.Error("the files differ from what was written")
 	}
 }
+
+func TestALargeFileKeepsNoSpareBlocks(t *testing.T) {
+	st, dir := storetest.Local(t)
+	content := strings.Repeat("0123456789", 500_000)
+	storetest.Fill(t, st, dir, map[string]string{"a": content})
+	var stat syscall.Stat_t
+	must(t, syscall.Stat("/"+dir+"/a", &stat))
+	if stat.Blocks*512 > stat.Size+1<<20 || storetest.All(t, st, dir)["a"] != content {
+		t.Errorf("%d bytes became %d, in %d blocks", len(content), stat.Size, stat.Blocks)
+	}
+}

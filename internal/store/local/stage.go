@@ -18,6 +18,7 @@ const (
 	// thousands of them fit under the limit on open files.
 	maxOpenWriters = 128
 	writeBackBytes = 4 << 20
+	reserveBytes   = 4 << 20 // at a time, once a file is that large
 )
 
 // stagedPaths returns the file that key stands for and the hidden file that
@@ -66,14 +67,17 @@ type writer struct {
 	temp     string
 	replaced fs.FileInfo // nil if the name is new
 
-	file              *os.File // nil while the descriptor is given up
-	size, writtenBack int64
-	err               error
+	file                        *os.File // nil while the descriptor is given up
+	size, writtenBack, reserved int64
+	err                         error
 }
 
 func (w *writer) Write(p []byte) (int, error) {
 	if !w.resume() {
 		return 0, w.err
+	}
+	if end := w.size + int64(len(p)); end > max(w.reserved, reserveBytes) && reserve(w.file, w.size, end+reserveBytes-w.size) {
+		w.reserved = end + reserveBytes
 	}
 	n, err := w.file.Write(p)
 	w.note(err)
@@ -96,6 +100,9 @@ func (w *writer) Take(obj store.Object) error {
 
 func (w *writer) Finish() (store.Staged, error) {
 	if w.resume() {
+		if w.reserved > w.size {
+			w.note(w.file.Truncate(w.size)) // gives back what is left
+		}
 		w.inherit()
 		if w.opts.WillFlush {
 			w.writeBack()
