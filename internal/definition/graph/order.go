@@ -108,7 +108,7 @@ func (s stage) with(wave []Step) stage {
 				others = append(others, group)
 			}
 		}
-		s = append(others, append(own, step))
+		s = slices.Concat(others, stage{append(own, step)})
 	}
 	return s
 }

@@ -165,10 +165,23 @@ func (s *service) prepare(t *workflow.Task) (*call, error) {
 	if t.Step != nil && c.action != "StartExecution" { // a check, and a nested machine's input, keep the marks
 		c.in = withSecrets(c.in, s.env.Secrets).(object)
 	}
-	if c.toWire != nil {
+	if keepDocuments(c.in, t.Input); c.toWire != nil {
 		c.in = c.toWire(c.in)
 	}
 	return c, nil
+}
+
+// keepDocuments gives back their order to the keys of what a task passes on as the user's own JSON.
+func keepDocuments(in object, parameters json.RawMessage) {
+	for _, name := range []string{"Input", "Payload", "Body", "Message"} {
+		if _, isText := in[name].(string); isText || in[name] == nil {
+			continue
+		}
+		var members map[string]json.RawMessage
+		if json.Unmarshal(parameters, &members) == nil && !unresolved.In(string(members[name])) {
+			in[name] = members[name]
+		}
+	}
 }
 
 // withSecrets puts a template's NoEcho parameters in place of their marks.

@@ -66,7 +66,7 @@ func TestJobsOnAWSAreAwaited(t *testing.T) {
 		"DescribeExecution": {`{"status":"RUNNING"}`, `{"status":"SUCCEEDED","input":"{}","output":"{\"lower\":1}","stopDate":2.5}`},
 	})
 	b := newBench(t, aws.url)
-	const nested = `{"StateMachineArn":"arn:aws:states:eu-west-1:111122223333:stateMachine:m","Input":{"a":1}}`
+	const nested = `{"StateMachineArn":"arn:aws:states:eu-west-1:111122223333:stateMachine:m","Input":{"z":1,"a":1}}`
 	b.expect(strings.Contains(b.fails("states:startExecution.sync", nested), "is in no template here"), "true")
 	b.env.OnAWS = true
 	b.expect(stateOf(b.run("athena:startQueryExecution.sync", `{"QueryString":"SELECT 1"}`), "QueryExecution"), "SUCCEEDED")
@@ -75,7 +75,7 @@ func TestJobsOnAWSAreAwaited(t *testing.T) {
 	b.expect(b.fails("glue:startJobRun.sync", `{"JobName":"j"}`), "States.TaskFailed")
 	b.expect(b.run("states:startExecution.sync:2", nested), `{"Input":{},"Output":{"lower":1},"Status":"SUCCEEDED","StopDate":2500}`)
 	b.expect(b.run("states:startExecution.sync", nested)["Output"], `{"lower":1}`)
-	b.expect(aws.received("StartExecution")[0]["input"], `{"a":1}`)
+	b.expect(aws.received("StartExecution")[0]["input"], `{"z":1,"a":1}`)
 }
 
 func TestAJobOutlivesFailuresToLookAtIt(t *testing.T) {

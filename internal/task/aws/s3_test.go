@@ -32,10 +32,10 @@ func checkS3(b *bench) {
 		}
 		return all
 	}
-	do("putObject", `"Key":"in/a b.json","Body":{"n":1},"ContentType":"application/json"`)
+	do("putObject", `"Key":"in/a b.json","Body":{"n":1,"a":2},"ContentType":"application/json"`)
 	do("putObject", `"Key":"in/deep/c.txt","Body":"text"`)
 	do("copyObject", `"Key":"inner.json","CopySource":"lake/in/a%20b.json"`)
-	b.expect(pick(do("getObject", `"Key":"inner.json"`), "Body", "ContentLength"), `{"Body":"{\"n\":1}","ContentLength":7}`)
+	b.expect(pick(do("getObject", `"Key":"inner.json"`), "Body", "ContentLength"), `{"Body":"{\"n\":1,\"a\":2}","ContentLength":13}`)
 	b.expect(do("headObject", `"Key":"in/deep/c.txt"`)["ContentLength"], "6")
 
 	page := do("listObjectsV2", `"Prefix":"in","MaxKeys":2`)
