@@ -111,7 +111,11 @@ func (c *calendar) timestamps(fields cursor, i int, out []int64, nulls []bool, t
 		if nulls[i] = n == 0; nulls[i] {
 			continue
 		}
-		days, dateOK := c.month(p).day(p)
+		month := c.slot(load(p, 0)) // calendar.month, which is too long to be inlined
+		if month.spelling != load(p, 0) {
+			month.learn(load(p, 0))
+		}
+		days, dateOK := month.day(p)
 		seconds, clockOK := isoClock(p)
 		if !dateOK || !clockOK {
 			break

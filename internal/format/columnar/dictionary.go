@@ -38,7 +38,7 @@ func (d *Dictionary) Entry(number int32) []byte {
 
 // Reset empties the dictionary and keeps its memory.
 func (d *Dictionary) Reset() {
-	d.slots, d.keys, d.plain, d.starts = d.slots[:0], d.keys[:0], d.plain[:0], d.starts[:0]
+	d.keys, d.plain, d.starts = d.keys[:0], d.plain[:0], d.starts[:0]
 }
 
 // Add sets the entry number of each value, of which there is at least one. It
@@ -51,7 +51,7 @@ func (d *Dictionary) Add(numbers []int32, v Values, work *Scratch) bool {
 	fresh := work.fresh[:0]
 	if len(d.keys) == 0 {
 		d.keys, d.starts, fresh = append(d.keys, keys[0]), append(d.starts, 0), append(fresh, 0)
-		d.resize(firstSlots)
+		d.resize(max(firstSlots, len(d.slots))) // one row group is much like the last
 	}
 	ok := len(d.plain) < maxDictionaryBytes
 	for i := 0; ok; i++ {

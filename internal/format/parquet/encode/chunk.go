@@ -2,6 +2,7 @@ package encode
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/parquet-go/parquet-go/encoding/rle"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
@@ -44,11 +45,24 @@ type page struct {
 	def, rep       []byte // of a nested column
 	isNull         []bool // of a flat one, up to its last batch with a null
 	numbers        []int32
-	plain          []byte
+	body           []byte // levelRoom, and then PLAIN values; or nothing
+}
+
+// levelRoom lets the levels of most pages go before their values with no need to move those.
+const levelRoom = pageEntries / 4
+
+func (p *page) plain() []byte { return p.body[min(levelRoom, len(p.body)):] }
+
+// withRoom returns the body, for values to be appended.
+func (p *page) withRoom() []byte {
+	if len(p.body) == 0 {
+		return data.Grow(p.body, levelRoom)
+	}
+	return p.body
 }
 
 func (p *page) reset() {
-	*p = page{def: p.def[:0], rep: p.rep[:0], isNull: p.isNull[:0], numbers: p.numbers[:0], plain: p.plain[:0]}
+	*p = page{def: p.def[:0], rep: p.rep[:0], isNull: p.isNull[:0], numbers: p.numbers[:0], body: p.body[:0]}
 }
 
 func (c *chunk) reset() {
@@ -59,7 +73,7 @@ func (c *chunk) reset() {
 
 // unpaged is the number of bytes held outside the page store.
 func (c *chunk) unpaged() int {
-	return len(c.dictionary.Plain()) + len(c.open.plain) + len(c.open.numbers) + len(c.open.rep)
+	return len(c.dictionary.Plain()) + len(c.open.plain()) + len(c.open.numbers) + len(c.open.rep)
 }
 
 func (c *chunk) addFlat(column *data.Column) {
@@ -86,11 +100,11 @@ func (c *chunk) add(v columnar.Values, entries int) {
 		c.leaveDictionary()
 	}
 	if c.isPlain {
-		p.plain = appendPlain(p.plain, v)
+		p.body = appendPlain(p.withRoom(), v)
 	}
 	p.entries += entries
 	p.nulls += entries - v.Count
-	if p.entries >= pageEntries || len(p.plain) >= pageBytes {
+	if p.entries >= pageEntries || len(p.plain()) >= pageBytes {
 		c.endPage()
 	}
 }
@@ -110,7 +124,7 @@ func (c *chunk) number(v columnar.Values) bool {
 // leaveDictionary turns the open page into a PLAIN one.
 func (c *chunk) leaveDictionary() {
 	p := &c.open
-	p.plain, p.numbers = c.dictionary.AppendPlain(p.plain, p.numbers), p.numbers[:0]
+	p.body, p.numbers = c.dictionary.AppendPlain(slices.Grow(p.withRoom(), pageBytes+pageBytes/4), p.numbers), p.numbers[:0]
 	c.isPlain = true
 	switch c.physical {
 	case spec.ByteArray:
@@ -138,16 +152,20 @@ func (c *chunk) endPage() {
 	switch {
 	case !c.isPlain && c.dictionary.Len() > 0:
 		width := max(bits.Len(uint(c.dictionary.Len()-1)), 1)
-		body = appendNumbers(append(body, byte(width)), p.numbers, uint(width))
-		encoding = spec.RLEDictionary
+		c.work.page = appendNumbers(append(body, byte(width)), p.numbers, uint(width))
+		body, encoding = c.work.page, spec.RLEDictionary
 		c.numberedPages++
 	case c.physical == spec.Boolean:
-		body = appendBits(body, p.plain)
+		c.work.page = appendBits(body, p.plain())
+		body = c.work.page
+	case len(body) > levelRoom:
+		c.work.page = append(body, p.plain()...) //nolint:gocritic // body is c.work.page, refilled
+		body = c.work.page
 	default:
-		body = append(body, p.plain...)
+		c.work.page, body = body, p.withRoom()[levelRoom-len(body):]
+		copy(body, c.work.page)
 	}
-	c.bounds.add(p.plain, c.physical)
-	c.work.page = body
+	c.bounds.add(p.plain(), c.physical)
 	c.dataPages = append(c.dataPages, c.store(body, spec.PageHeader{
 		Type: spec.DataPage,
 		DataPageHeader: thrift.New(spec.DataPageHeader{
@@ -170,7 +188,7 @@ func (c *chunk) appendLevels(dst, levels []byte, most byte) []byte {
 
 func (c *chunk) store(body []byte, header spec.PageHeader) []byte {
 	contents := new(columnar.Other)
-	if len(c.open.plain) > 0 {
+	if len(c.open.plain()) > 0 {
 		contents = &c.contents
 	}
 	stored, rawSize := c.pages.add(body, header, contents)
