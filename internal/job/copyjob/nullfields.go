@@ -10,6 +10,7 @@ import (
 	"tarn/internal/data"
 	"tarn/internal/dataset"
 	"tarn/internal/format"
+	"tarn/internal/format/codec"
 )
 
 var (
@@ -150,4 +151,12 @@ func (s *settings) ignoringBadRows() dataset.Reports {
 		return dataset.Reports{}
 	}
 	return dataset.IgnoreBadRows()
+}
+
+// readsAColumnCheaply reports whether a pass over one column of the files costs a fifth of a copy or less.
+func readsAColumnCheaply(files []dataset.File) bool {
+	return len(files) > 0 && !slices.ContainsFunc(files, func(file dataset.File) bool {
+		extension, compression := dataset.Extension(file.Name)
+		return extension != "parquet" && extension != "orc" && (extension != "csv" || compression != codec.None || file.Path == "")
+	})
 }

@@ -61,7 +61,7 @@ func (j *job) readSource(ctx context.Context, from input, to rowSink, target *ta
 	if j.mark != nil {
 		from = markedInput{from, j.mark}
 	}
-	s := &stage{settings: j.settings, from: from, to: to, rejects: j.rejects, note: j.env.Note}
+	s := &stage{settings: j.settings, from: from, to: to, rejects: j.rejects, note: j.env.Note, presumesNulls: !readsAColumnCheaply(j.from.Files)}
 	if err = s.run(ctx, target); err == nil && j.done != nil {
 		err = j.done.check(j.from.Files, rowCounts())
 	}
@@ -77,7 +77,8 @@ func (s *stage) run(ctx context.Context, to *target) (err error) {
 	if to.once || s.choice.action != "" {
 		err = s.from.Scan(ctx)
 	}
-	s.presumesNulls = !to.once && !s.DryRun && s.choice.action == "" && len(s.Key) == 0
+	s.presumesNulls = s.presumesNulls && !to.once && !s.DryRun && s.choice.action == "" && len(s.Key) == 0
+
 	for err == nil {
 		s.presumed = nil
 		switch err = s.attempt(ctx, to); {
