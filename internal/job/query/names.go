@@ -98,15 +98,22 @@ func (s *Session) suggest(ctx context.Context, notFound error, full catalog.Name
 	if extension, _ := dataset.Extension(text); dataset.IsFormat(extension) || strings.Contains(text, "/") {
 		return err.Try("to query a file, put its name in single quotes")
 	}
-	databases, _ := s.databaseNames(ctx) // only for advice
-	for _, database := range databases {
-		if other := (catalog.Name{Database: database, Table: full.Table}); other != full {
-			if _, missing := s.env.Lake.Find(ctx, other); missing == nil {
-				return err.Try("did you mean %s?", diag.Quote(other.String()))
-			}
+	return err.Suggest(full.Table, s.tableNames(ctx, full.Database))
+}
+
+// maxSearchedDatabases bounds the calls of the catalog that advice may cost.
+const maxSearchedDatabases = 20
+
+// suggestElsewhere improves the error for a missing table, if another database has one of its name.
+func (s *Session) suggestElsewhere(ctx context.Context, notFound error, name catalog.Name) error {
+	databases, _ := s.databaseNames(ctx)
+	for _, database := range databases[:min(len(databases), maxSearchedDatabases)] {
+		other := catalog.Name{Database: database, Table: name.Table}
+		if _, missing := s.env.Lake.Find(ctx, other); missing == nil {
+			return diag.New("%w", catalog.TableError(name, catalog.ErrNotFound)).Try("did you mean %s?", diag.Quote(other.String()))
 		}
 	}
-	return err.Suggest(full.Table, s.tableNames(ctx, full.Database))
+	return notFound
 }
 
 // tableNames lists what it can of a database's tables and the temporary ones.
