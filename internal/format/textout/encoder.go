@@ -1,15 +1,9 @@
 package textout
 
 import (
-	"slices"
-
 	"tarn/internal/data"
 	"tarn/internal/format/codec"
 )
-
-// stretchBytes is how much text is spelled before it is compressed or put by.
-// It stays in cache, and a run never has to be copied in order to grow.
-const stretchBytes = 256 << 10
 
 type encoder struct {
 	*writer
@@ -26,7 +20,7 @@ type press struct {
 }
 
 func (w *writer) newPress() (p *press, err error) {
-	p = &press{grid: newGrid(&w.layout)}
+	p = &press{grid: newGrid(&w.layout), text: newPiece()}
 	if w.layout.Prepare != nil {
 		p.prepare = w.layout.Prepare()
 	}
@@ -62,15 +56,17 @@ func (e *encoder) Encode(batch data.Batch) error {
 		return err
 	}
 	p := e.press
-	// Long values are not in the grid, and must not make a stretch much longer.
-	rows := min(p.arrange(batch), 1+batch.Rows*(stretchBytes/8)/(batch.Size()+1))
+	// Long values are not in the grid, and count towards a step too.
+	const stepBytes = pieceBytes / 8
+	rows := min(p.arrange(batch), 1+batch.Rows*stepBytes/(batch.Size()+1))
 	for from := 0; from < batch.Rows; from += rows {
 		p.fill(from, min(from+rows, batch.Rows))
-		if p.text = p.appendRows(p.text, from); len(p.text) >= stretchBytes {
+		if len(p.text) > 0 && len(p.text)+8*len(p.words)+stepBytes > pieceBytes {
 			if err := e.putBy(); err != nil {
 				return err
 			}
 		}
+		p.text = p.appendRows(p.text, from)
 	}
 	return nil
 }
@@ -79,8 +75,8 @@ func (e *encoder) Encode(batch data.Batch) error {
 func (e *encoder) putBy() (err error) {
 	p := e.press
 	if p.compressor == nil {
-		size := min(len(p.text), stretchBytes) + stretchBytes/4
-		p.text = slices.Grow(e.sealed.swap(p.text), size)
+		e.sealed.take(p.text)
+		p.text = newPiece()
 		return nil
 	}
 	_, err = p.compressor.Write(p.text)

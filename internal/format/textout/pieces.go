@@ -1,37 +1,37 @@
 package textout
 
-import "io"
+import (
+	"io"
 
-// pieces holds bytes in buffers of about stretchBytes, which it keeps over reset.
+	"tarn/internal/format/buffer"
+)
+
+// pieceBytes is how much text is spelled before it is compressed or put by.
+// It stays in cache, and a run never has to be copied in order to grow.
+const pieceBytes = 256<<10 - buffer.Slack
+
+func newPiece() []byte { return buffer.Borrow(pieceBytes)[:0] }
+
+// pieces holds bytes in borrowed buffers.
 type pieces struct {
-	used, spare [][]byte
-	size        int
+	all  [][]byte
+	size int
 }
 
-// swap adds a buffer's contents by taking the buffer, and returns an empty one.
-func (p *pieces) swap(buf []byte) (empty []byte) {
-	p.used, p.size = append(p.used, buf), p.size+len(buf)
-	return p.takeSpare()
-}
-
-func (p *pieces) takeSpare() (buf []byte) {
-	if last := len(p.spare) - 1; last >= 0 {
-		buf, p.spare = p.spare[last], p.spare[:last]
-	}
-	return buf
-}
+// take adds a buffer's contents by keeping the buffer.
+func (p *pieces) take(buf []byte) { p.all, p.size = append(p.all, buf), p.size+len(buf) }
 
 func (p *pieces) Write(b []byte) (int, error) {
-	if len(p.used) == 0 || len(p.used[len(p.used)-1]) >= stretchBytes {
-		p.used = append(p.used, p.takeSpare())
+	if len(p.all) == 0 || len(p.all[len(p.all)-1])+len(b) > pieceBytes {
+		p.take(newPiece())
 	}
-	last := &p.used[len(p.used)-1]
+	last := &p.all[len(p.all)-1]
 	*last, p.size = append(*last, b...), p.size+len(b)
 	return len(b), nil
 }
 
 func (p *pieces) writeTo(w io.Writer) error {
-	for _, buf := range p.used {
+	for _, buf := range p.all {
 		if _, err := w.Write(buf); err != nil {
 			return err
 		}
@@ -40,11 +40,8 @@ func (p *pieces) writeTo(w io.Writer) error {
 }
 
 func (p *pieces) reset() {
-	for _, buf := range p.used {
-		if cap(buf) <= 4*stretchBytes { // or each huge row would leave a huge buffer behind
-			p.spare = append(p.spare, buf[:0])
-		}
+	for i := range p.all {
+		buffer.Release(&p.all[i])
 	}
-	clear(p.used)
-	p.used, p.size = p.used[:0], 0
+	p.all, p.size = p.all[:0], 0
 }

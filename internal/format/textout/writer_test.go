@@ -55,7 +55,7 @@ func checkText(t *testing.T, c codec.Codec, contents []byte, want string) {
 }
 
 func TestRunsFollowTheHeaderAndOtherFiles(t *testing.T) {
-	long, longText := counting(stretchBytes / 3)
+	long, longText := counting(pieceBytes / 3)
 	short, shortText := counting(3)
 	for _, c := range codecs {
 		contents := append(write(t, c, "head\n", short, long, short), write(t, c, "", short)...)
@@ -71,7 +71,7 @@ func TestAFileWithNoRowsIsValid(t *testing.T) {
 }
 
 func TestAnUnfinishedRunLeavesNoTrace(t *testing.T) {
-	long, _ := counting(stretchBytes / 6)
+	long, _ := counting(pieceBytes / 6)
 	short, _ := counting(300)
 	for _, c := range codecs {
 		w := NewWriter(layout(""), c)

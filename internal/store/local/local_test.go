@@ -135,7 +135,12 @@ func TestManyOpenWritersFitUnderTheLimit(t *testing.T) {
 func TestALargeFileKeepsNoSpareBlocks(t *testing.T) {
 	st, dir := storetest.Local(t)
 	content := strings.Repeat("0123456789", 500_000)
-	storetest.Fill(t, st, dir, map[string]string{"a": content})
+	w, err := st.Stage(t.Context(), dir+"/a", store.StageOptions{Tag: "run"})
+	must(t, err)
+	_, err = io.WriteString(w, content)
+	must(t, err)
+	staged, err := w.Finish()
+	must(t, errors.Join(err, st.Publish(t.Context(), staged)))
 	var stat syscall.Stat_t
 	must(t, syscall.Stat("/"+dir+"/a", &stat))
 	if stat.Blocks*512 > stat.Size+1<<20 || storetest.All(t, st, dir)["a"] != content {
