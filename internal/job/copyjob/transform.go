@@ -2,9 +2,11 @@ package copyjob
 
 import (
 	"context"
+	"fmt"
 
 	"tarn/internal/data"
 	"tarn/internal/dataset"
+	"tarn/internal/diag"
 	"tarn/internal/format"
 	"tarn/internal/job/query"
 	"tarn/internal/table"
@@ -26,11 +28,11 @@ func (j *job) transform(ctx context.Context, to *target) error {
 		return err
 	}
 	defer func() { _ = session.Close() }() // it has made nothing
-	input := j.table
+	input, retyped := j.table, data.Schema(nil)
 	if !j.queriesTable() {
 		spool := &spoolSink{threads: j.read.Threads}
 		defer spool.close()
-		if input, err = j.spool(ctx, spool, to); err != nil {
+		if input, retyped, err = j.spool(ctx, spool, to); err != nil {
 			return err
 		}
 	}
@@ -42,6 +44,12 @@ func (j *job) transform(ctx context.Context, to *target) error {
 	s := j.afterQuery(result)
 	if err := s.run(ctx, to); err != nil {
 		return err
+	}
+	for _, field := range retyped {
+		if i := result.Schema().Index(field.Name); i >= 0 && result.Schema()[i].Type.Equal(field.Type) {
+			j.env.Note(fmt.Sprintf("column %s is text in %s, but --sql sees %s, so its values may be spelled anew; --cast it to string to keep them",
+				diag.Quote(field.Name), to.url, field.Type))
+		}
 	}
 	if j.summary.recordRows(s); j.queriesTable() {
 		j.from.Files = j.table.FilesGiven()
@@ -69,10 +77,15 @@ func (j *job) afterQuery(result data.Source) *stage {
 
 // typesBeforeQuery leaves the destination's types, but for text, until after a condition, which may be there to drop what does not fit them.
 func (j *job) typesBeforeQuery(from input, to *target) *target {
-	if files, ok := from.(*dataset.Source); ok && !files.Format().IsTyped() && j.Where != "" {
+	if isText(from) && j.Where != "" {
 		return to.textColumns()
 	}
 	return &target{}
+}
+
+func isText(from input) bool {
+	files, ok := from.(*dataset.Source)
+	return ok && !files.Format().IsTyped()
 }
 
 // queriesTable reports whether the query reads a catalog table itself, and so only the partitions that it needs.
@@ -80,16 +93,25 @@ func (j *job) queriesTable() bool {
 	return j.table != nil && j.spark == nil && j.hasQuery() && len(j.mapping.entries) == 0 && !j.DropNullFields && j.Rejects+j.Bookmark == ""
 }
 
-// spool converts the source to a temporary table.
-func (j *job) spool(ctx context.Context, spool *spoolSink, to *target) (*table.Table, error) {
+// spool converts the source to a temporary table. It also returns the columns that
+// are text in the source and in the destination, but lose their spelling there, as 1.50 does.
+func (j *job) spool(ctx context.Context, spool *spoolSink, to *target) (_ *table.Table, retyped data.Schema, _ error) {
 	from, err := j.openInput(ctx)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	if _, err := j.readSource(ctx, from, spool, j.typesBeforeQuery(from, to)); err != nil {
-		return nil, err
+	s, err := j.readSource(ctx, from, spool, j.typesBeforeQuery(from, to))
+	if err != nil {
+		return nil, nil, err
 	}
-	return j.env.OpenFiles(ctx, []dataset.File{spool.file}, dataset.ReadOptions{Format: dataset.Parquet})
+	text := to.textColumns()
+	for _, field := range s.result.table.t.Fields {
+		if kind := field.Type.Kind; isText(from) && text.find(field.Name) >= 0 && kind != data.String && kind != data.Binary && !kind.IsInteger() && !kind.IsNested() {
+			retyped = append(retyped, field)
+		}
+	}
+	input, err := j.env.OpenFiles(ctx, []dataset.File{spool.file}, dataset.ReadOptions{Format: dataset.Parquet})
+	return input, retyped, err
 }
 
 type spoolSink struct {
