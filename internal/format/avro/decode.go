@@ -3,7 +3,8 @@ package avro
 import (
 	"encoding/binary"
 	"math"
-	"unicode/utf8"
+
+	vectorutf8 "github.com/segmentio/asm/utf8"
 
 	"tarn/internal/data"
 	"tarn/internal/diag"
@@ -59,7 +60,7 @@ func (d *decoder) read(p *part) {
 		}
 	case opString:
 		b := d.take(d.long())
-		if !utf8.Valid(b) {
+		if !vectorutf8.Valid(b) {
 			d.fail(&format.Fault{What: "the text " + diag.Quote(b) + " is not UTF-8", Fix: "keep its bytes with --cast COLUMN:binary"})
 		}
 		c.Values = append(c.Values, b...)
