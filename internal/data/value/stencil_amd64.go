@@ -13,6 +13,9 @@ var hasWideVectors = cpu.X86.HasAVX512VBMI2 && cpu.X86.HasAVX512BW && cpu.X86.Ha
 func squeezeAVX512(dst []byte, words []uint64) int
 
 //go:noescape
+func squeezeBMI2(dst []byte, words []uint64) int
+
+//go:noescape
 func unescapedPrefixAVX2(text []byte) int
 
 //go:noescape
@@ -36,6 +39,9 @@ func spellStringsAVX512(grid []uint64, stride int, values []int32, text []byte, 
 func squeeze(dst []byte, words []uint64) int {
 	if hasWideVectors {
 		return squeezeAVX512(dst, words)
+	}
+	if hasVectors {
+		return squeezeBMI2(dst, words)
 	}
 	return squeezePortable(dst, words)
 }

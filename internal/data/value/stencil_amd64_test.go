@@ -2,9 +2,9 @@ package value
 
 import "testing"
 
-func TestStencilsWithNoAssembly(t *testing.T) {
+func TestStencilsWithoutAVX512(t *testing.T) {
 	if !hasWideVectors {
-		t.Skip("the other tests have used none")
+		t.Skip("the other tests have run without it")
 	}
 	hasWideVectors = false
 	defer func() { hasWideVectors = true }()

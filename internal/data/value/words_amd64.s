@@ -59,6 +59,34 @@ test8:
 	MOVQ  DI, ret+48(FP)
 	RET
 
+// func squeezeBMI2(dst []byte, words []uint64) int
+//
+// It is squeezePortable with the instructions that count bits quickly, which the compiler does not assume.
+TEXT ·squeezeBMI2(SB), NOSPLIT, $0-56
+	MOVQ dst_base+0(FP), DI
+	MOVQ words_base+24(FP), SI
+	MOVQ words_len+32(FP), CX
+	XORL DX, DX
+	JMP  test
+
+loop:
+	MOVQ   (SI), AX
+	TZCNTQ AX, BX
+	ANDL   $56, BX
+	SHRXQ  BX, AX, AX
+	MOVQ   AX, (DI)(DX*1)
+	LZCNTQ AX, AX
+	SHRL   $3, AX
+	ADDQ   $8, SI
+	ADDQ   $8, DX
+	SUBQ   AX, DX
+
+test:
+	DECQ CX
+	JGE  loop
+	MOVQ DX, ret+48(FP)
+	RET
+
 // func unescapedPrefixAVX2(text []byte) int
 TEXT ·unescapedPrefixAVX2(SB), NOSPLIT, $0-32
 	MOVQ         text_base+0(FP), SI
