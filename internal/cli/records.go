@@ -62,7 +62,8 @@ func jsonObject(members []member) string {
 
 // jsonValue spells plain data, which always has a spelling. An empty list is never null.
 func jsonValue(value any) string {
-	if v := reflect.ValueOf(value); v.Kind() == reflect.Slice && v.IsNil() {
+	_, isJSON := value.(json.RawMessage)
+	if v := reflect.ValueOf(value); v.Kind() == reflect.Slice && v.IsNil() && !isJSON {
 		return "[]"
 	}
 	var text bytes.Buffer
