@@ -55,7 +55,7 @@ next:
 
 	MOVQ DI, CX
 	LEAQ Encoder_words(R8), BX
-	LEAQ Encoder_matches(R8), DI
+	XORL DI, DI                          // n
 	MOVL Encoder_covered(R8), R9
 	CMPQ BX, CX
 	JEQ  done
@@ -85,11 +85,11 @@ compare:
 	CMOVLLT   R9, DX                     // start
 
 	// Write it anyway, and keep it if it is long enough.
-	MOVL    DX, match_start(DI)
-	MOVL    AX, match_end(DI)
-	MOVL    R11, match_offset(DI)
+	MOVL    DX, (Encoder_matches+matches_starts)(R8)(DI*4)
+	MOVL    AX, (Encoder_matches+matches_ends+4)(R8)(DI*4)
+	MOVL    R11, (Encoder_matches+matches_offsets)(R8)(DI*4)
 	ADDL    $const_minMatch, DX
-	LEAQ    match__size(DI), R12
+	LEAQ    1(DI), R12
 	CMPL    AX, DX
 	CMOVLGE AX, R9
 	CMOVQGE R12, DI
@@ -101,8 +101,6 @@ skip:
 
 done:
 	MOVL R9, Encoder_covered(R8)
-	LEAQ Encoder_matches(R8), AX
-	SUBQ AX, DI
 	MOVQ DI, ret+48(FP)
 	VZEROUPPER
 	RET

@@ -28,13 +28,19 @@ const (
 type Encoder struct {
 	last    [1 << tableBits]uint16 // where each hash was last seen, modulo 2^16
 	covered int32                  // where the last match ends
-	matches [segmentBytes/minMatch + ahead]match
-	words   [segmentBytes / 2]uint64 //nolint:unused // scratch for the assembly
+	matches
+	words [segmentBytes / 2]uint64 //nolint:unused // scratch for the assembly
 }
 
-// match says that the bytes from start up to end repeat those that lie offset before.
+const maxMatches = segmentBytes/minMatch + ahead
+
+// matches say that the bytes from each start up to its end repeat those that lie an offset before.
 // Positions count from the byte at index behind.
-type match struct{ start, end, offset int32 }
+type matches struct {
+	starts, offsets [maxMatches]int32
+	// The end of match i is at i+1, so that i has where the text before it begins.
+	ends [1 + maxMatches]int32
+}
 
 // MaxLen is the room that Encode needs for n bytes.
 func MaxLen(n int) int { return n + n/60 + 2*stride }
@@ -44,13 +50,13 @@ func (e *Encoder) Encode(dst, src []byte) []byte {
 	dst = dst[:MaxLen(len(src))]
 	clear(e.last[:])
 	e.covered = -behind
-	size, done := binary.PutUvarint(dst, uint64(len(src))), 0
+	size := binary.PutUvarint(dst, uint64(len(src)))
 	searched := (len(src) - behind - closeBytes) / stride * stride
 	for from := 0; from < searched; from += segmentBytes {
-		n := e.find(src, from, min(from+segmentBytes, searched))
-		size, done = emit(dst, size, src, done, e.matches[:n])
+		e.ends[0] = e.covered
+		size = e.emit(dst, size, src, e.find(src, from, min(from+segmentBytes, searched)))
 	}
-	return appendLiteral(dst[:size], src[done:])
+	return appendLiteral(dst[:size], src[behind+e.covered:])
 }
 
 // findPortable is the twin of the assembly. It sets the matches of the words that
@@ -68,9 +74,9 @@ func (e *Encoder) findPortable(src []byte, from, to int) (n int) {
 			for k := 8; k < ahead && length == k; k += 8 {
 				length += bits.TrailingZeros64(differ(k)) / 8
 			}
-			m := match{max(int32(at-bits.LeadingZeros64(differ(-behind))/8), e.covered), int32(at + length), int32(offset)}
-			if m.end-m.start >= minMatch && offset != 0 {
-				e.matches[n], e.covered = m, m.end
+			start, end := max(int32(at-bits.LeadingZeros64(differ(-behind))/8), e.covered), int32(at+length)
+			if end-start >= minMatch && offset != 0 {
+				e.starts[n], e.ends[n+1], e.offsets[n], e.covered = start, end, int32(offset), end
 				n++
 			}
 		}
@@ -84,32 +90,25 @@ func separators(w uint64) uint64 {
 	return ^(w&(0x7f*ones) + (0x80-'0')*ones | w) & (0x80 * ones)
 }
 
-// emit writes matches, and the text before each, at dst[size:]. done is how much of src has been written.
-func emit(dst []byte, size int, src []byte, done int, matches []match) (int, int) {
-	for {
-		var n int
-		if size, n = emitClose(unsafe.Pointer(&dst[0]), size, unsafe.Pointer(&src[0]), done, matches); n > 0 {
-			done = behind + int(matches[n-1].end)
+// emit writes the first n matches, and the text before each, at dst[size:].
+func (m *matches) emit(dst []byte, size int, src []byte, n int) int {
+	to, from := unsafe.Pointer(&dst[0]), unsafe.Pointer(&src[behind])
+	for i := 0; ; {
+		if size, i = m.emitClose(to, size, from, i, n); i == n {
+			return size
 		}
-		if matches = matches[n:]; len(matches) == 0 {
-			return size, done
-		}
-		start := behind + int(matches[0].start)
-		size, done = len(appendLiteral(dst[:size], src[done:start])), start
+		size, m.ends[i] = len(appendLiteral(dst[:size], src[behind+m.ends[i]:behind+m.starts[i]])), m.starts[i]
 	}
 }
 
-// emitClose is emit for as many matches as have at most closeBytes of text before
-// them, which it copies in one move that may overshoot. It returns their number.
-//
-//go:noinline
-func emitClose(dst unsafe.Pointer, size int, src unsafe.Pointer, done int, matches []match) (int, int) {
-	src, done = unsafe.Add(src, behind), done-behind
-	for i := range matches {
-		m := &matches[i]
-		literal := int(m.start) - done
+// emitClosePortable is emit for as many matches from i on as have at most closeBytes of text before
+// them, which it copies in one move that may overshoot. It returns the size, and where it stopped.
+func (m *matches) emitClosePortable(dst unsafe.Pointer, size int, src unsafe.Pointer, i, n int) (int, int) {
+	for ; i < n && uint(i) < maxMatches; i++ {
+		done, start := int(m.ends[i]), m.starts[i]
+		literal := int(start) - done
 		if literal > closeBytes {
-			return size, i
+			break
 		}
 		out := (*[1 + closeBytes]byte)(unsafe.Add(dst, size))
 		text := (*[closeBytes]byte)(unsafe.Add(src, done))
@@ -118,8 +117,7 @@ func emitClose(dst unsafe.Pointer, size int, src unsafe.Pointer, done int, match
 		*(*[16]byte)(out[17:]) = [16]byte(text[16:])
 		size += literal + int(uint(-literal)>>63)
 		// A short match from near by takes two bytes, and any other three.
-		done = int(m.end)
-		length, offset := uint32(m.end-m.start), uint32(m.offset)
+		length, offset := uint32(m.ends[i+1]-start), uint32(m.offsets[i])
 		tag, short := offset<<8+length*4-2, uint32(byte(offset))<<8+offset>>8<<5+length*4-15
 		near := int32((length-12)&(offset-2048)) >> 31
 		if near != 0 {
@@ -128,7 +126,7 @@ func emitClose(dst unsafe.Pointer, size int, src unsafe.Pointer, done int, match
 		binary.LittleEndian.PutUint32((*[4]byte)(unsafe.Add(dst, size))[:], tag)
 		size += 3 + int(near)
 	}
-	return size, len(matches)
+	return size, i
 }
 
 func appendLiteral(dst, text []byte) []byte {

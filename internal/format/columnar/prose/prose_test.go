@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+	"unsafe"
 
 	"github.com/klauspost/compress/s2"
 )
@@ -49,6 +50,10 @@ func TestWordsCompressAsWellAsWithAGeneralEncoder(t *testing.T) {
 	}
 }
 
+func listed(e *Encoder, n int) []int32 {
+	return slices.Concat(e.starts[:n], e.ends[1:n+1], e.offsets[:n])
+}
+
 func TestAssemblyEqualsItsTwin(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 1))
 	for range 20 {
@@ -56,8 +61,15 @@ func TestAssemblyEqualsItsTwin(t *testing.T) {
 		var got, want Encoder
 		for from := 0; from < 40*segmentBytes; from += segmentBytes {
 			n, wantN := got.find(text, from, from+segmentBytes), want.findPortable(text, from, from+segmentBytes)
-			if !slices.Equal(got.matches[:n], want.matches[:wantN]) || got.last != want.last || got.covered != want.covered {
-				t.Fatalf("at %d:\nassembly %v\ntwin     %v", from, got.matches[:n], want.matches[:wantN])
+			if n != wantN || !slices.Equal(listed(&got, n), listed(&want, n)) || got.last != want.last || got.covered != want.covered {
+				t.Fatalf("at %d:\nassembly %v\ntwin     %v", from, listed(&got, n), listed(&want, wantN))
+			}
+			got.ends[0], want.ends[0] = got.starts[0], got.starts[0]
+			spelled, wanted := make([]byte, 2*segmentBytes), make([]byte, 2*segmentBytes)
+			size, i := got.emitClose(unsafe.Pointer(&spelled[0]), 0, unsafe.Pointer(&text[behind]), 0, n)
+			wantSize, wantI := want.emitClosePortable(unsafe.Pointer(&wanted[0]), 0, unsafe.Pointer(&text[behind]), 0, n)
+			if i != wantI || !bytes.Equal(spelled[:size], wanted[:wantSize]) {
+				t.Fatalf("at %d, the assembly spells %d matches in %d bytes, and its twin %d in %d", from, i, size, wantI, wantSize)
 			}
 		}
 	}
