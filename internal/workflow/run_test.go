@@ -146,6 +146,18 @@ func TestJitterShortensDelays(t *testing.T) {
 	})
 }
 
+func TestAFinalErrorIsCaughtButNotRetried(t *testing.T) {
+	machine, calls := mustParse(t, `{StartAt: A, States: {A: {Type: Task, Resource: "test:fail", End: true,
+		Retry: [{ErrorEquals: [States.ALL]}], Catch: [{ErrorEquals: [States.ALL], Next: B}]}, B: {Type: Pass, InputPath: $.Error, End: true}}}`), 0
+	output, err := Run(t.Context(), machine, Options{Tasks: taskFunc(func(context.Context, *Task) (json.RawMessage, error) {
+		calls++
+		return nil, fmt.Errorf("no value: %w", ErrFinal)
+	})})
+	if calls != 1 || string(output) != `"States.TaskFailed"` {
+		t.Errorf("%d calls gave %s, %v", calls, output, err)
+	}
+}
+
 func TestResultWriter(t *testing.T) {
 	machine, objects := mustParse(t, `{StartAt: A, States: {A: {Type: Map, End: true, ToleratedFailureCount: 1, OutputPath: $.ResultWriterDetails.Key,
 		ResultWriter: {Resource: "arn:aws:states:::s3:putObject", Parameters: {Bucket: b, Prefix: out}, WriterConfig: {Transformation: COMPACT, OutputType: JSONL}},

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"strings"
 	"time"
 )
@@ -55,6 +56,9 @@ type Clock interface {
 	// Sleep fails only if ctx ends first.
 	Sleep(ctx context.Context, d time.Duration) error
 }
+
+// ErrFinal marks the error of a task that would fail alike however often it were tried. It is caught like any other, but not retried.
+var ErrFinal = errors.New("no retry can mend it")
 
 // Failure is an error that Retry and Catch can name.
 type Failure struct{ Name, Cause string }

@@ -113,7 +113,7 @@ func (v *visit) attempts(ctx context.Context, raw any) (any, *state, error) {
 	for v.attempt = v.past.Attempt; ; v.retries++ {
 		output, next, err := v.try(ctx, raw)
 		f, failed := errors.AsType[*Failure](err)
-		if !failed || v.stands || ctx.Err() != nil {
+		if !failed || v.stands || v.final || ctx.Err() != nil {
 			return output, next, err
 		}
 		i := slices.IndexFunc(v.state.retriers, func(r retrier) bool { return matches(r.errors, f) })

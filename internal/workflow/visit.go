@@ -29,6 +29,7 @@ type visit struct {
 	retries int  // in this one
 	open    bool // its start is in the journal, and its end is not
 	stands  bool // its recorded failure is replayed
+	final   bool // its task's error is ErrFinal
 
 	rows, bytes atomic.Int64
 	nested      atomic.Int64 // the epoch that a nested machine ended in
@@ -119,6 +120,7 @@ func (v *visit) call(ctx context.Context, data any) (json.RawMessage, error) {
 		result, err = v.tasks.Run(ctx, task)
 		return err
 	})
+	v.final = errors.Is(err, ErrFinal)
 	if v.epoch = max(v.epoch, int(v.nested.Load())); len(result) == 0 {
 		result = json.RawMessage("{}")
 	}

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"tarn/internal/diag"
+	"tarn/internal/workflow"
 )
 
 const opening = "((unresolved_"
@@ -96,5 +97,7 @@ func Check(text string) error {
 	if names == nil {
 		return nil
 	}
-	return diag.Usage("the template has no value for %s", strings.Join(names, ", ")).Try("give %s", strings.Join(flags, " "))
+	missing := diag.Usage("the template has no value for %s", strings.Join(names, ", ")).Try("give %s", strings.Join(flags, " "))
+	missing.Cause = workflow.ErrFinal
+	return missing
 }
