@@ -56,11 +56,13 @@ func randomNumber(r *rand.Rand, style int) string {
 		return strconv.FormatFloat(float64(float32(f)), 'f', r.IntN(20), 64) // often a tie in the last digit
 	case 6:
 		return strconv.FormatFloat(math.Float64frombits(r.Uint64()&^(1<<62>>r.IntN(2))), 'E', r.IntN(22)-1, 64)
+	case 7: // padded with zeros, and often midway between two doubles
+		return strconv.FormatFloat(r.NormFloat64()*math.Pow10(15+r.IntN(8)), 'f', -r.IntN(2), 64) + [...]string{"", ".0"}[r.IntN(2)]
 	}
 	return strings.TrimLeft(randomDigits(r, r.IntN(14)), "0") + "." + randomDigits(r, 1+r.IntN(12))
 }
 
-const numberStyles = 8
+const numberStyles = 9
 
 // spoil sometimes changes, adds or drops a byte.
 func spoil(r *rand.Rand, text string, rate float64) string {
