@@ -54,6 +54,7 @@ func TestTextAndBinaryStoreTheSame(t *testing.T) {
 	days := []int64{0, -719162, -719163, -719528, -719529, -2400000, 2932897, 100_000_000} // about the years 1, 0, -1 and 10000
 	for name, rows := range map[string]data.Held{
 		"string":      texttest.Column(t, "string", "", texttest.Null, `\N`, `\.`, `\`, "a\tb", "\n", "\r\n", "\n\\.\n", `\x41\101`, " 😀 ", "\x01\b\f\v"),
+		"plain":       texttest.Column(t, "string", "", texttest.Null, "NULL", "it's", " 😀 "),
 		"boolean":     texttest.Column(t, "boolean", "true", "false", texttest.Null),
 		"smallint":    texttest.Column(t, "smallint", "-32768", "32767"),
 		"bigint":      texttest.Column(t, "bigint", "-9223372036854775808", "9223372036854775807"),

@@ -56,15 +56,21 @@ func hasPlainText(w wire, kind data.Kind) bool {
 func textRows(columns int) format.Writer {
 	before := slices.Repeat([]string{"\t"}, columns)
 	before[0] = ""
-	return textout.NewWriter(textout.Layout{Before: before, After: "\n", Null: nullMark, Printer: printerOf}, codec.None)
+	return textout.NewWriter(textout.Layout{Before: before, After: "\n", Null: nullMark, Stencil: stencilOf, Printer: printerOf}, codec.None)
+}
+
+// stencilOf leaves to printerOf the values that PostgreSQL spells otherwise than tarn.
+func stencilOf(c *data.Column) value.Stencil {
+	if kind := c.Type.Kind; kind == data.Date || kind == data.Timestamp || kind == data.String && bytes.ContainsAny(c.Values, "\\\t\n\r") {
+		return value.Stencil{}
+	}
+	return value.TextStencil(c)
 }
 
 func printerOf(c *data.Column) value.Printer {
 	switch c.Type.Kind {
 	case data.String:
 		return func(dst []byte, c *data.Column, i int) []byte { return sqldb.AppendEscaped(dst, c.Bytes(i)) }
-	case data.Boolean:
-		return func(dst []byte, c *data.Column, i int) []byte { return append(dst, "ft"[min(c.Values[i], 1)]) }
 	case data.Date, data.Timestamp:
 		return printWithEra
 	}
