@@ -40,6 +40,7 @@ func (d Destination) dir() string {
 type transaction interface {
 	Existing() []store.Object
 	Bookmark(name string) json.RawMessage
+	Expect(name string)
 	Create(ctx context.Context, name string) (io.WriteCloser, error)
 	Discard(ctx context.Context) error
 	Commit(ctx context.Context, change commit.Change) error
@@ -212,6 +213,7 @@ func (d Destination) preview(ctx context.Context) (_ *unrecorded, err error) {
 func (u *unrecorded) Existing() []store.Object                    { return u.existing }
 func (u *unrecorded) Bookmark(name string) json.RawMessage        { return u.bookmarks[name] }
 func (u *unrecorded) Commit(context.Context, commit.Change) error { return nil }
+func (u *unrecorded) Expect(string)                               {}
 func (u *unrecorded) Abort()                                      {}
 func (u *unrecorded) Write(b []byte) (int, error)                 { return u.out.Write(b) }
 func (u *unrecorded) Close() error                                { return nil }

@@ -30,6 +30,7 @@ const (
 // So any number of partitions get large row groups, in bounded memory, with one file open.
 type partitioned struct {
 	parts   *parts
+	expect  func(name string) // is told of files ahead of their creation
 	threads int
 	columns data.Schema // that are stored in the files
 	keys    data.Schema // that name the folders
@@ -57,8 +58,8 @@ type run struct {
 	size, rows int32
 }
 
-func newPartitioned(schema data.Schema, parts *parts, options WriteOptions) (*partitioned, error) {
-	p := &partitioned{parts: parts, threads: options.Threads, firstNumber: *parts.number, byName: map[string]*partition{}}
+func newPartitioned(schema data.Schema, parts *parts, expect func(string), options WriteOptions) (*partitioned, error) {
+	p := &partitioned{parts: parts, expect: expect, threads: options.Threads, firstNumber: *parts.number, byName: map[string]*partition{}}
 	for _, name := range options.PartitionBy {
 		i := schema.Index(name)
 		if kind := schema[i].Type.Kind; kind.IsNested() || kind == data.Binary {
@@ -141,6 +142,11 @@ func (d *drain) Splits(context.Context) iter.Seq2[data.Split, error] {
 		return strings.Compare(a.folder+a.mark, b.folder+b.mark)
 	})
 	d.mu.Unlock()
+	for _, p := range partitions {
+		if len(p.runs) > 0 {
+			d.expect(d.parts.name(p.folder, p.mark, p.number))
+		}
+	}
 	return func(yield func(data.Split, error) bool) {
 		for _, p := range partitions {
 			runs := p.runs

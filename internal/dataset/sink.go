@@ -55,7 +55,7 @@ func (c *Change) NewSink(ctx context.Context, schema data.Schema, options WriteO
 		}
 	}
 	if len(options.PartitionBy) > 0 {
-		return newPartitioned(schema, parts, options)
+		return newPartitioned(schema, parts, c.tx.Expect, options)
 	}
 	parts.writer = options.writer(schema)
 	if c.IsFile && keeps {
@@ -167,12 +167,16 @@ func (e partEncoder) Append(context.Context) error {
 	return p.file.Append(e.Encoder)
 }
 
+func (p *parts) name(folder, mark string, number int) string {
+	return partName(folder+p.prefix, number, p.run+mark+p.extension)
+}
+
 // begin starts the next file, unless one is open.
 func (p *parts) begin() error {
 	if p.out != nil {
 		return nil
 	}
-	out, err := p.create(partName(p.folder+p.prefix, *p.number, p.run+p.mark+p.extension))
+	out, err := p.create(p.name(p.folder, p.mark, *p.number))
 	if err != nil {
 		return err
 	}

@@ -118,3 +118,21 @@ func TestALargeFolderIsWrittenInParts(t *testing.T) {
 		t.Errorf("got %q, want %q", parts, want)
 	}
 }
+
+func TestOnePageOfTheJournalNamesAllPartitions(t *testing.T) {
+	source := batches{schema: data.Schema{{Name: "n", Type: data.BigInt.Type()}, {Name: "key", Type: data.BigInt.Type()}}}
+	batch := data.NewBatch(source.schema)
+	for ; batch.Rows < 50; batch.Rows++ {
+		for _, column := range batch.Columns {
+			data.Append(column, int64(batch.Rows))
+		}
+	}
+	source.all = []data.Batch{batch}
+	st, dir := storetest.Local(t)
+	onePage := storetest.NewFaulty(st, storetest.Fault{At: 2, Only: func(op, _ string) bool { return op == "Put" }})
+	options := WriteOptions{Output: Output{Format: CSV}, PartitionBy: []string{"key"}, Threads: 2}
+	storetest.Must(t, write(t.Context(), Destination{Store: onePage, Key: dir}, source, options))
+	if files, _, err := Find(t.Context(), st, dir); len(files) != batch.Rows {
+		t.Errorf("got %d files and %v", len(files), err)
+	}
+}

@@ -22,8 +22,8 @@ type journalPage struct {
 	Names   []fileName `json:"names"`
 }
 
-// journal writes the pages of one run. Names that come while a page is being
-// written share the next one, so thousands of files need few pages.
+// journal writes the pages of one run. Names that are expected, or come while a page
+// is being written, share the next one, so thousands of files need few pages.
 type journal struct {
 	st    store.Store
 	scope scope

@@ -67,6 +67,9 @@ func (tx *Tx) Create(ctx context.Context, name string) (io.WriteCloser, error) {
 	return tx.stage(ctx, name, tx.journal.expect(name))
 }
 
+// Expect says that a file of this name will be created, so that one page of the journal can name many.
+func (tx *Tx) Expect(name string) { tx.journal.expect(name) }
+
 func (tx *Tx) stage(ctx context.Context, name string, announce func(context.Context) error) (*stagedFile, error) {
 	return tx.staging.add(ctx, name, func(ctx context.Context) (store.Writer, error) {
 		return tx.st.Stage(ctx, tx.scope.prefix+name, store.StageOptions{

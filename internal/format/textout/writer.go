@@ -75,6 +75,7 @@ func (f *file) Close() error {
 func (f *file) writeHeader() error {
 	f.started = true
 	header := &encoder{writer: f.writer}
+	defer header.Reset()
 	if err := header.start(); err != nil {
 		return err
 	}
