@@ -4,6 +4,7 @@ package data
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 )
@@ -56,6 +57,11 @@ func (k Kind) Width() int { return kinds[k].width }
 
 // IsInteger reports whether k is one of the four integer kinds.
 func (k Kind) IsInteger() bool { return TinyInt <= k && k <= BigInt }
+
+// MaxInteger is the greatest value of a kind that IsInteger.
+func (k Kind) MaxInteger() int64 {
+	return [...]int64{math.MaxInt8, math.MaxInt16, math.MaxInt32, math.MaxInt64}[k-TinyInt]
+}
 
 // IsNumber reports whether k is an integer, floating-point or decimal kind.
 func (k Kind) IsNumber() bool { return TinyInt <= k && k <= Decimal }

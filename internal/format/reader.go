@@ -7,6 +7,9 @@ import (
 	"context"
 	"errors"
 	"io"
+	"unicode/utf8"
+
+	vectorutf8 "github.com/segmentio/asm/utf8"
 
 	"tarn/internal/data"
 	"tarn/internal/data/value"
@@ -25,6 +28,20 @@ func RowTooLong(at diag.Place) *diag.Error {
 func NotUTF8(at diag.Place) *diag.Error {
 	return diag.New("the text is not UTF-8").At(at).
 		Try("name its encoding with --encoding, such as windows-1252 or utf-16")
+}
+
+// FirstNotUTF8 returns the position of the first byte of text that is not UTF-8, or -1.
+func FirstNotUTF8(text []byte) int {
+	if vectorutf8.Valid(text) {
+		return -1
+	}
+	for i := 0; ; {
+		r, size := utf8.DecodeRune(text[i:])
+		if r == utf8.RuneError && size == 1 {
+			return i
+		}
+		i += size
+	}
 }
 
 // Input is the contents of one file, decompressed and, if text, in UTF-8.

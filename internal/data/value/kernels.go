@@ -72,7 +72,7 @@ func (k *kernels) run(out []byte, i int) int {
 	case data.BigInt:
 		return integers(k.plains, i, data.View[int64](out), k.nulls, math.MaxInt64)
 	}
-	return integers(k.plains, i, data.View[int32](out), k.nulls, maxInteger(t.Kind))
+	return integers(k.plains, i, data.View[int32](out), k.nulls, t.Kind.MaxInteger())
 }
 
 // doubles also takes numbers that are not quite plain, such as 260540364668598600000.0, and spares them being observed.

@@ -2,7 +2,6 @@ package value
 
 import (
 	"bytes"
-	"math"
 
 	"github.com/apache/arrow-go/v18/arrow/decimal128"
 
@@ -124,10 +123,6 @@ func (n *number) decimal(precision, scale int) (decimal128.Num, bool) {
 func (n *number) integer(kind data.Kind) (int64, bool) {
 	wide, ok := n.decimal(19, 0)
 	v := int64(wide.LowBits())
-	most := maxInteger(kind)
+	most := kind.MaxInteger()
 	return v, ok && wide.HighBits() == v>>63 && -most-1 <= v && v <= most
-}
-
-func maxInteger(kind data.Kind) int64 {
-	return [...]int64{math.MaxInt8, math.MaxInt16, math.MaxInt32, math.MaxInt64}[kind-data.TinyInt]
 }

@@ -37,7 +37,7 @@ func typedLoop(from data.Type, to *target) converter {
 func fromInteger[From int32 | int64](to *target) converter {
 	switch t := to.plan.Type; t.Kind {
 	case data.TinyInt, data.SmallInt, data.Int:
-		most := maxNarrow(t.Kind)
+		most := t.Kind.MaxInteger()
 		return loop(to, func(v From) (int32, bool) { return int32(v), -most-1 <= int64(v) && int64(v) <= most })
 	case data.BigInt:
 		return loop(to, func(v From) (int64, bool) { return int64(v), true })
@@ -50,10 +50,6 @@ func fromInteger[From int32 | int64](to *target) converter {
 		return loop(to, func(v From) (decimal128.Num, bool) { return scale(decimal128.FromI64(int64(v))) })
 	}
 	return nil
-}
-
-func maxNarrow(kind data.Kind) int64 {
-	return [...]int64{math.MaxInt8, math.MaxInt16, math.MaxInt32}[kind-data.TinyInt]
 }
 
 func integerToFloat[From int32 | int64, To float32 | float64](v From) (To, bool) {
@@ -72,7 +68,7 @@ func fromFloat[From float32 | float64](to *target) converter {
 	case data.BigInt:
 		return loop(to, floatToInteger[From])
 	case data.TinyInt, data.SmallInt, data.Int:
-		most := maxNarrow(to.plan.Type.Kind)
+		most := to.plan.Type.Kind.MaxInteger()
 		return loop(to, func(v From) (int32, bool) {
 			whole, ok := floatToInteger(v)
 			return int32(whole), ok && -most-1 <= whole && whole <= most

@@ -4,9 +4,6 @@ import (
 	"bytes"
 	"slices"
 	"sort"
-	"unicode/utf8"
-
-	vectorutf8 "github.com/segmentio/asm/utf8"
 
 	"tarn/internal/data"
 	"tarn/internal/diag"
@@ -195,18 +192,4 @@ func (b *block) quotingError(state rowState, field int) *diag.Error {
 		err.Column = b.names[field]
 	}
 	return err
-}
-
-// firstInvalid returns the position of the first byte of text that is not UTF-8, or -1.
-func firstInvalid(text []byte) int {
-	if vectorutf8.Valid(text) {
-		return -1
-	}
-	for i := 0; ; {
-		r, size := utf8.DecodeRune(text[i:])
-		if r == utf8.RuneError && size == 1 {
-			return i
-		}
-		i += size
-	}
 }

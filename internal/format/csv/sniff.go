@@ -144,7 +144,7 @@ func (s *sniffer) readHead(ctx context.Context, window *format.Window) ([]headRo
 		}
 		s.text, s.start, s.atEOF = endLine(window, s.eol), window.Start, window.EOF
 		lines := s.text[s.start:][:bytes.LastIndexByte(s.text[s.start:], s.eol)+1]
-		if i := firstInvalid(lines); i >= 0 {
+		if i := format.FirstNotUTF8(lines); i >= 0 {
 			return nil, format.NotUTF8(s.place(s.start + i))
 		}
 		delimiter, rows := s.chooseDelimiter()

@@ -105,7 +105,7 @@ func (w *worker) place(position int) diag.Place {
 func (w *worker) takeBlock() error {
 	b := &w.block
 	if !b.ascii {
-		if i := firstInvalid(b.text[b.start:b.end]); i >= 0 {
+		if i := format.FirstNotUTF8(b.text[b.start:b.end]); i >= 0 {
 			return format.NotUTF8(w.place(b.start + i))
 		}
 	}

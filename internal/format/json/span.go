@@ -5,8 +5,6 @@ import (
 	"context"
 	"unicode/utf8"
 
-	vectorutf8 "github.com/segmentio/asm/utf8"
-
 	"tarn/internal/diag"
 	"tarn/internal/format"
 )
@@ -96,12 +94,9 @@ func (r *spanReader) checkUTF8(b block) error {
 		_, size := utf8.DecodeRune(r.buf[b.fatal.at:r.w.End])
 		text = r.buf[r.w.Start : b.fatal.at+size]
 	}
-	if vectorutf8.Valid(text) {
+	valid := format.FirstNotUTF8(text)
+	if valid < 0 {
 		return nil
-	}
-	valid := 0
-	for c, size := utf8.DecodeRune(text); c != utf8.RuneError || size > 1; c, size = utf8.DecodeRune(text[valid:]) {
-		valid += size
 	}
 	lines := r.lines
 	lines.pass(text[:valid])
@@ -171,4 +166,9 @@ func (c *lineCounter) pass(text []byte) {
 		ends--
 	}
 	c.count, c.afterCR = c.count+int64(ends), text[len(text)-1] == '\r'
+}
+
+// tally counts the records that are in the tree.
+func (r *spanReader) tally() {
+	r.span.Add(format.Tally{Rows: int64(len(r.root.tokens)), Traits: format.NotLines.When(r.style != lines)})
 }

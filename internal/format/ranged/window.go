@@ -75,6 +75,7 @@ func (f *Fetcher) Start(windows []*Window, budget int) error {
 	arena := buffer.Exchange(&f.arena, size)
 	for _, w := range f.windows {
 		w.Unread, w.storage, arena = nil, arena[:share(w)], arena[share(w):]
+		w.Wary = w.Wary && share(w) > budget/3 // each that is may cost a round trip of its own
 	}
 	return f.fill(nil)
 }
