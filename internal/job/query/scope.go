@@ -139,7 +139,7 @@ func (f finder) Table(ctx context.Context, name ast.Name) (*bind.Relation, error
 	t, err := sc.findIn(ctx, name, f.database, f.seesTemporary)
 	if sc.input != nil && f.seesTemporary && errors.Is(err, catalog.ErrNotFound) {
 		return nil, diag.New("%w", catalog.TableError(t.Name, catalog.ErrNotFound)).Try("the rows that are copied are the table %s", inputName)
-	} else if errors.Is(err, catalog.ErrNotFound) {
+	} else if errors.Is(err, catalog.ErrNotFound) && sc.dialect != DuckDB { // which asks after its own names too
 		return nil, sc.suggestElsewhere(ctx, err, t.Name)
 	} else if err != nil {
 		return nil, err

@@ -140,11 +140,12 @@ func (c Conversion) StoreText() expr.Expr {
 }
 
 // CastNull gives a type to a value that has none. It is still computed, as it may fail.
+// DuckDB would drop from a coalesce what it can tell is null, and any type can be cast from text.
 func CastNull(env *expr.Env, x expr.Expr, to types.Type) expr.Expr {
 	if x.SQL == expr.Null(x.Type).SQL {
 		return expr.Null(to)
 	}
-	return env.SQL(to, "CASE WHEN $1 IS NULL THEN CAST(NULL AS $T) END", x)
+	return env.SQL(to, "CAST(CAST($1 AS VARCHAR) AS $T)", x)
 }
 
 // IsTimeOrInterval reports whether casts to and from t follow the rules for times.
