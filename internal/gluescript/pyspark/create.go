@@ -109,6 +109,8 @@ func inferType(t *python.Thread, v value) types.Type {
 		return types.MapOf(key, item)
 	case python.Tuple:
 		return inferType(t, &Row{Values: v})
+	case *python.NamedTuple:
+		return inferType(t, &Row{v.Class.Fields, v.Values})
 	case *Row:
 		row := types.StructOf()
 		for i, each := range v.Values {

@@ -6,9 +6,12 @@ import (
 	"strconv"
 	"strings"
 
+	"tarn/internal/diag"
 	"tarn/internal/gluescript/frame"
 	"tarn/internal/gluescript/python"
 	"tarn/internal/sql/ast"
+	"tarn/internal/sql/lib/sparktime"
+	"tarn/internal/sql/types"
 )
 
 // plainFunctions are those that only call one of SQL's, with their arguments in order. A str names a
@@ -249,9 +252,32 @@ func specialFunctions() []member {
 		// All rows are in one partition.
 		function("spark_partition_id()", func(*call) ast.Expr { return frame.As(frame.Int(0), "SPARK_PARTITION_ID()") }),
 		function("monotonically_increasing_id()", func(c *call) ast.Expr { return frame.As(&ast.Call{Name: c.Name, Over: &ast.Window{}}, c.Name+"()") }),
-		python.Unsupported("window|session_window", "group by date_trunc, or by a quotient of unix_timestamp"),
+		function("window(timeColumn, windowDuration, slideDuration=None, startTime='0 seconds')", timeWindow),
+		python.Unsupported("session_window", "number the sessions with lag and a running sum"),
 		python.Unsupported("pandas_udf|PandasUDFType|udtf", "use udf, or built-in functions"),
 	}
+}
+
+// timeWindow is the span of a fixed length that holds a time. Spark drops a row that has no time, which no expression can.
+func timeWindow(c *call) ast.Expr {
+	micros := func(text string) int64 {
+		v, span, err := sparktime.ParseUnits(text)
+		if err != nil || span.First < sparktime.Day {
+			python.Raise(AnalysisException, "%s is not a length of time in weeks or less", diag.Quote(text))
+		}
+		return v
+	}
+	width, offset := micros(c.String("windowDuration")), micros(cmp.Or(c.String("startTime"), "0 seconds"))
+	if c.Has("slideDuration") && micros(c.String("slideDuration")) != width {
+		python.Refuse("windows that slide are not supported")
+	} else if max(offset, -offset) >= width {
+		python.Raise(AnalysisException, "a window must be longer than its start time, and than 0")
+	}
+	at := frame.Call("coalesce", frame.Call("unix_micros", frame.Cast(toColumn(c.Arg("timeColumn")), types.Timestamp.Type())),
+		frame.Call("raise_error", frame.String("a window of a null time is not supported; filter those rows out first, as Spark would")))
+	start := frame.Call("try_subtract", at, frame.Call("pmod", frame.Call("try_subtract", at, frame.Int(offset)), frame.Int(width)))
+	end := frame.Call("try_add", start, frame.Int(width))
+	return frame.As(frame.Call("named_struct", frame.String("start"), frame.Call("timestamp_micros", start), frame.String("end"), frame.Call("timestamp_micros", end)), "window")
 }
 
 // withOptions adds a function's dict of options to its arguments, as a map.

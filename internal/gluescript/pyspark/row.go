@@ -18,7 +18,7 @@ func (r *Row) Key() python.Value { return r.Values }
 
 // RowType is the class Row.
 var RowType = &python.Type{Name: "Row", Module: "pyspark.sql.types", Members: func() []member {
-	members := []member{
+	return append(python.TupleMembers(),
 		python.Func("__new__(*args, **kwargs)", newRow),
 		python.Method("__call__(*args) -> Row", func(r *Row, c *call) value {
 			if len(c.Rest) != len(r.Values) {
@@ -46,23 +46,9 @@ var RowType = &python.Type{Name: "Row", Module: "pyspark.sql.types", Members: fu
 			}
 			return c.Contains(python.ListOf(r.Names), c.Arg("item"))
 		}),
-		python.Method("__len__()", func(r *Row, _ *call) value { return len(r.Values) }),
-		python.Method("__iter__()", func(r *Row, _ *call) value { return r.Values }),
-		python.Method("__add__(other)", func(r *Row, c *call) value { return c.Binary("+", r.Values, asTuple(c.Arg("other"))) }),
 		python.Method("__repr__()", (*Row).repr),
-	}
-	for name, op := range map[string]string{"eq": "==", "lt": "<", "le": "<=", "gt": ">", "ge": ">="} {
-		members = append(members, python.Method("__"+name+"__(other)", func(r *Row, c *call) value { return c.Compare(op, r.Values, asTuple(c.Arg("other"))) }))
-	}
-	return members
+	)
 }}
-
-func asTuple(v value) value {
-	if r, ok := v.(*Row); ok {
-		return r.Values
-	}
-	return v
-}
 
 func newRow(c *call) value {
 	r := &Row{Values: slices.Clone(c.Rest)}

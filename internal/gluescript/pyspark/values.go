@@ -196,7 +196,7 @@ func appendNested(t *python.Thread, c *data.Column, field frame.Field, v value) 
 }
 
 func sequence(v value) ([]value, bool) {
-	switch v := asTuple(v).(type) {
+	switch v := python.AsTuple(v).(type) {
 	case python.Tuple:
 		return v, true
 	case *python.List:

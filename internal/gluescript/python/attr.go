@@ -17,6 +17,9 @@ func (*descriptor) Type() *Type { return propertyType }
 // NewMethod makes a function into a method, for the attributes of a script's class.
 func NewMethod(fn Value) Value { return &descriptor{kind: "method", fn: fn} }
 
+// IsMethod reports whether an attribute of a class is a function or a property.
+func IsMethod(v Value) bool { return TypeOf(v) == functionType || TypeOf(v) == propertyType }
+
 func propertyMembers() []Member {
 	return []Member{Method("setter(fn)", func(d *descriptor, c *Call) Value { return &descriptor{d.kind, d.fn, c.Arg("fn")} })}
 }
@@ -71,7 +74,9 @@ func (t *Thread) classAttr(class *Type, self Value, name string) (Value, bool) {
 
 // special returns a method such as __len__, which only a type can have.
 func (t *Thread) special(v Value, name string) (Value, bool) {
-	if _, ok := v.(Object); !ok {
+	if class, ok := v.(*Type); ok {
+		return t.classAttr(class, class, "__class"+name[1:]) // as in __class_getitem__
+	} else if _, ok := v.(Object); !ok {
 		return nil, false
 	}
 	return t.classAttr(TypeOf(v), v, name)
@@ -182,7 +187,7 @@ func (t *Thread) SetAttr(v Value, name string, to Value) {
 
 func (t *Thread) construct(class *Type, args []Value, keywords []Keyword) Value {
 	if found, ok := class.find("__new__"); ok {
-		return t.callMember(As[*Member](found, "__new__"), nil, args, keywords)
+		return t.callMember(As[*Member](found, "__new__"), class, args, keywords)
 	}
 	if !extensible(class) {
 		Refuse("making a %s directly is not supported", class.Name)
@@ -197,9 +202,10 @@ func (t *Thread) construct(class *Type, args []Value, keywords []Keyword) Value 
 	return self
 }
 
-// extensible reports whether a class's objects are Instances, so that a script may derive from it.
+// extensible reports whether a script may derive from a class: its objects are Instances, or it is made to be a base.
 func extensible(class *Type) bool {
-	return class == ObjectType || class.Attrs != nil || class.Is(BaseException)
+	_, isBase := class.find("__init_subclass__")
+	return class == ObjectType || class.Attrs != nil || class.Is(BaseException) || isBase
 }
 
 // classProblem says why a class is outside the subset, or returns "".
@@ -233,8 +239,8 @@ func (t *Thread) defineClass(s *scope, stmt *syntax.Class) *Type {
 	body := s.child()
 	body.class = class
 	t.block(body, stmt.Body)
-	for name, v := range body.vars {
-		class.Attrs.Set(name, v)
+	if prepare, ok := t.classAttr(class, class, "__init_subclass__"); ok {
+		t.Invoke(prepare)
 	}
 	return class
 }

@@ -68,6 +68,15 @@ func hashKey(v Value, depth int) any {
 		return key
 	case Keyed:
 		return hashKey(v.Key(), depth)
+	case *Instance:
+		if _, byValue := v.Class.find("__eq__"); !byValue {
+			return v
+		}
+		key := Tuple{v.Class} // Only a frozen dataclass has both __eq__ and a hash.
+		for _, field := range v.Attrs.All() {
+			key = append(key, field)
+		}
+		return hashKey(key, depth)
 	case *List, *Dict, *Set:
 	default:
 		if reflect.ValueOf(v).Comparable() {

@@ -175,7 +175,7 @@ func (t *Thread) convert(v Value, conversion byte) Value {
 
 // Percent is format % args.
 func (t *Thread) Percent(format string, args Value) string {
-	rest, isTuple := args.(Tuple)
+	rest, isTuple := AsTuple(args).(Tuple)
 	if !isTuple {
 		rest = Tuple{args}
 	}

@@ -208,7 +208,12 @@ func (s *scope) owner(name string) *scope {
 	return s.globals
 }
 
-func (s *scope) set(name string, v Value) { s.owner(name).vars[name] = v }
+func (s *scope) set(name string, v Value) {
+	s = s.owner(name)
+	if s.vars[name] = v; s.class != nil && s.class.Attrs != nil {
+		s.class.Attrs.Set(name, v)
+	}
+}
 
 // builtin finds a built-in name. As in Python, open is that of the module io.
 func (t *Thread) builtin(name string) *Member {

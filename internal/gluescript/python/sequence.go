@@ -225,6 +225,12 @@ func (t *Thread) GetItem(v, key Value) Value {
 		}
 		return items[place(key, len(items), TypeOf(v).Name)]
 	case string:
+		if s.Step == nil && utf8.RuneCountInString(v) == len(v) {
+			if r := s.indices(len(v)); slicing {
+				return v[r.Start:max(r.Start, r.Stop)]
+			}
+			return v[place(key, len(v), "string"):][:1]
+		}
 		chars := []rune(v)
 		if slicing {
 			return string(pick(chars, s))
@@ -242,7 +248,9 @@ func (t *Thread) GetItem(v, key Value) Value {
 		}
 		return v.Start + int64(place(key, int(v.len()), "range object"))*v.Step
 	case *Type:
-		return v // list[str], as a type's hint
+		if _, ok := v.find("__class_getitem__"); !ok {
+			return v // list[str], as a type's hint
+		}
 	}
 	method, ok := t.special(v, "__getitem__")
 	if !ok {

@@ -12,7 +12,7 @@ func typingMembers() []py.Member {
 	return []py.Member{
 		py.Const("Any|Optional|Union|Callable|Iterable|Iterator|Generator|Sequence|Mapping|Type|Literal|Final|Generic|Protocol|NoReturn", py.ObjectType),
 		py.Const("List", py.ListType), py.Const("Dict", py.DictType), py.Const("Tuple", py.TupleType), py.Const("Set", py.SetType),
-		py.Const("TYPE_CHECKING", false),
+		py.Const("TYPE_CHECKING", false), py.Class(namedTupleType),
 		py.Func("TypeVar(*args, **options)", func(*py.Call) py.Value { return py.ObjectType }),
 		py.Func("cast(type, value)", func(c *py.Call) py.Value { return c.Arg("value") }),
 	}
@@ -71,16 +71,23 @@ func dataclass(c *py.Call) py.Value {
 		}
 		return nil
 	})
-	define("__repr__", "self", func(c *py.Call) py.Value {
-		fields := make([]string, len(class.Fields))
-		for i, name := range class.Fields {
-			fields[i] = name + "=" + c.Repr(c.GetAttr(c.Arg("self"), name))
-		}
-		return class.Name + "(" + strings.Join(fields, ", ") + ")"
-	})
+	define("__repr__", "self", func(c *py.Call) py.Value { return spellFields(c, c.Arg("self")) })
 	define("__eq__", "self, other", func(c *py.Call) py.Value {
 		other, ok := c.Arg("other").(*py.Instance)
 		return ok && other.Class == class && c.Equal(py.Arg[*py.Instance](c, "self").Attrs, other.Attrs)
 	})
 	return class
+}
+
+func spellFields(c *py.Call, self py.Value) string {
+	class := py.TypeOf(self)
+	name := class.Name
+	for class.Fields == nil && class.Base != nil {
+		class = class.Base
+	}
+	fields := make([]string, len(class.Fields))
+	for i, field := range class.Fields {
+		fields[i] = field + "=" + c.Repr(c.GetAttr(self, field))
+	}
+	return name + "(" + strings.Join(fields, ", ") + ")"
 }

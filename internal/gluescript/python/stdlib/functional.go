@@ -152,6 +152,9 @@ func duplicate(t *py.Thread, v py.Value, deep bool) py.Value {
 	case *py.Set:
 		return py.NewSet(t.Items(v)...)
 	case *py.Instance:
+		if v.Class.Is(enumType) {
+			return v
+		}
 		return &py.Instance{Class: v.Class, Attrs: duplicate(t, v.Attrs, deep).(*py.Dict)}
 	case *py.Dict:
 		clone := v.Clone()

@@ -120,7 +120,7 @@ func (e *encoder) value(v py.Value, margin string) {
 		e.out.WriteString(e.scalar(v))
 	case string:
 		e.quote(v)
-	case py.Tuple, *py.List:
+	case py.Tuple, *py.NamedTuple, *py.List:
 		e.each("[]", e.Items(v), margin, func(item py.Value) { e.value(item, margin+e.indent) })
 	case *py.Dict:
 		keys := e.Items(v)

@@ -48,7 +48,7 @@ func Modules() []*py.Module {
 		{Name: "string", Members: stringMembers}, {Name: "urllib.parse", Members: urlMembers},
 		{Name: "typing", Members: typingMembers}, {Name: "abc", Members: abcMembers}, {Name: "dataclasses", Members: dataclassMembers},
 		{Name: "functools", Members: functoolsMembers}, {Name: "itertools", Members: itertoolsMembers}, {Name: "operator", Members: operatorMembers},
-		{Name: "collections", Members: collectionsMembers}, {Name: "copy", Members: copyMembers},
+		{Name: "collections", Members: collectionsMembers}, {Name: "copy", Members: copyMembers}, {Name: "enum", Members: enumMembers},
 		{Name: "concurrent.futures", Members: futuresMembers}, {Name: "csv", Members: csvMembers}, {Name: "argparse", Members: argparseMembers},
 		{Name: "ast", Members: astMembers}, {Name: "textwrap", Members: textWrapMembers}, {Name: "unicodedata", Members: unicodeMembers},
 	}

@@ -110,3 +110,51 @@ def noisy(n, by=1):
 
 
 print(noisy(2), noisy(2), noisy(2, by=3), re.sub("a", "-", "aA"), re.sub("a", "-", "aA", flags=re.I))
+
+from collections import namedtuple
+from enum import Enum, auto
+from typing import NamedTuple
+
+Point = namedtuple("Point", "x, y", defaults=[0])
+p = Point(1)
+x, y = p._replace(y=5)
+print(p, x, y, p[0], p[-1:], p == (1, 0), (1, 0) == p, {(1, 0): "hit"}[p], p._asdict(), Point._fields, len(p), isinstance(p, tuple), 0 in p)
+print(sorted([Point(2, y=1), p]), p + (3,), json.dumps([p]), tuple(p), p.index(0), f"{p}", "%s-%s" % p, copy.deepcopy(p))
+
+
+class Span(NamedTuple):
+    start: int
+    end: int = 9
+
+    def size(self):
+        return self.end - self.start
+
+
+class Layer(Enum):
+    RAW = "raw"
+    CLEAN = "clean"
+    BRONZE = "raw"
+
+    @property
+    def folder(self):
+        return self.value + "/"
+
+
+class Step(Enum):
+    READ = auto()
+    WRITE = auto()
+
+
+@dataclass(frozen=True)
+class Key:
+    day: int
+
+
+print(Span(2), Span(end=4, start=1).size(), len({Key(1), Key(1), Key(2)}), "abc"[1], "abc"[2:1], "abc"[-2:], "aéc"[1:])
+print(Layer.RAW, [Layer.CLEAN], list(Layer), Layer("raw") is Layer.BRONZE, Layer["CLEAN"].folder, len(Layer), Layer.RAW == "raw", f"{Step.WRITE}")
+print(Step.WRITE.value, Step.READ.name, {Step.READ: 1}[Step(1)], Step.READ in Step, copy.deepcopy([Step.READ]) == [Step.READ], list(Layer.__members__))
+for wrong in (lambda: Layer("gold"), lambda: Layer["gold"], lambda: Point(1, 2, 3), lambda: Point(1, x=2), lambda: Span()):
+    try:
+        wrong()
+    except (ValueError, KeyError, TypeError) as e:
+        print(type(e).__name__)
