@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"tarn/internal/format/buffer"
+	"tarn/internal/format/codec"
 )
 
 const streamChunkBytes = 256 << 10
@@ -89,16 +90,15 @@ func (s *stream) makeChunk(wanted int64) error {
 	if s.err != nil {
 		return s.err
 	}
-	chunk := buffer.Borrow(streamChunkBytes)
-	n, err := io.ReadFull(s.body, chunk)
-	if err == io.EOF || err == io.ErrUnexpectedEOF { //nolint:errorlint // a store's own error may wrap these
+	chunk, err := codec.Fill(s.body, buffer.Borrow(streamChunkBytes))
+	if err == io.EOF { //nolint:errorlint // a store's own error may wrap it
 		s.end(io.EOF)
 	} else if err != nil {
 		s.end(inFile(err, s.url))
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.chunks = append(s.chunks, chunk[:n])
+	s.chunks = append(s.chunks, chunk)
 	return nil
 }
 

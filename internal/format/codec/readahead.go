@@ -73,22 +73,22 @@ func (a *readAhead) run() {
 		case <-a.stop:
 			return
 		case buf := <-a.empty:
-			next := a.fill(buf)
-			if a.filled <- next; next.err != nil {
+			filled, err := Fill(a.r, buf)
+			if a.filled <- (chunk{filled, err}); err != nil {
 				return
 			}
 		}
 	}
 }
 
-// fill differs from io.ReadFull in that it leaves the error as it is.
-func (a *readAhead) fill(buf []byte) chunk {
-	var err error
+// Fill reads into buf until that is full or there is an error. Unlike io.ReadFull it leaves
+// the error as it is, so that an end can be told from a failure.
+func Fill(r io.Reader, buf []byte) (filled []byte, err error) {
 	size := 0
 	for n := 0; size < len(buf) && err == nil; size += n {
-		n, err = a.r.Read(buf[size:])
+		n, err = r.Read(buf[size:])
 	}
-	return chunk{buf[:size], err}
+	return buf[:size], err
 }
 
 // Close does not wait for the goroutine, which may be waiting for its source.

@@ -48,7 +48,7 @@ var idle = sync.Pool{New: func() any { return new(Reader) }}
 // NewReader starts on a stream. More of src may be read than belongs to that.
 func NewReader(src io.Reader, framing Framing) *Reader {
 	r, _ := idle.Get().(*Reader)
-	r.input.reset(src)
+	r.reset(src)
 	r.framing, r.inMember, r.started, r.err = framing, false, false, nil
 	r.taken, r.written = 0, 0
 	return r
@@ -67,7 +67,7 @@ func (r *Reader) Read(p []byte) (int, error) {
 		}
 		err := r.advance(len(p))
 		// Past its end the input gives zeros, and nothing that came of those counts.
-		if r.err = r.input.blame(err); r.err != nil {
+		if r.err = r.blame(err); r.err != nil {
 			r.taken = r.written
 		}
 	}
@@ -82,7 +82,7 @@ func (r *Reader) advance(wanted int) error {
 	case !r.inMember && r.started && (r.framing == Bare || r.isExhausted()):
 		return io.EOF
 	case !r.inMember:
-		r.decoder.begin()
+		r.begin()
 		r.inMember, r.started, r.size, r.taken = true, true, 0, 0
 		return r.readHeader()
 	case r.isDone():
