@@ -157,7 +157,7 @@ type storeFailure struct{ error }
 
 func (b storeBody) Read(p []byte) (int, error) {
 	n, err := b.ReadCloser.Read(p)
-	if err != nil && err != io.EOF { //nolint:errorlint // a store's own error may wrap it
+	if err != nil && err != io.EOF { // a store's own error may wrap it
 		err = storeFailure{err}
 	}
 	return n, err
