@@ -263,7 +263,7 @@ func TestOverwritingPartitionsKeepsThoseWritten(t *testing.T) {
 	s := frametest.Open(t, env)
 	must(s.SQL("CREATE TABLE u (id INT, a INT, b INT) USING parquet PARTITIONED BY (a, b)"))
 	must(s.SQL("INSERT INTO u VALUES (1, 1, 1), (2, 1, 2), (3, 2, 1)"))
-	tables := must(env.Lake.Catalog(t.Context()))
+	tables := must(env.Catalog(t.Context()))
 	def := must(tables.Table(t.Context(), catalog.Name{Database: "default", Table: "u"}))
 	def.Storage.Location += "/"
 	if err := tables.UpdateTable(t.Context(), def); err != nil {

@@ -137,11 +137,12 @@ func (f finder) Table(ctx context.Context, name ast.Name) (*bind.Relation, error
 		return r, err
 	}
 	t, err := sc.findIn(ctx, name, f.database, f.seesTemporary)
-	if sc.input != nil && f.seesTemporary && errors.Is(err, catalog.ErrNotFound) {
+	switch missing := errors.Is(err, catalog.ErrNotFound); {
+	case missing && sc.input != nil && f.seesTemporary:
 		return nil, diag.New("%w", catalog.TableError(t.Name, catalog.ErrNotFound)).Try("the rows that are copied are the table %s", inputName)
-	} else if errors.Is(err, catalog.ErrNotFound) && sc.dialect != DuckDB { // which asks after its own names too
+	case missing && sc.dialect != DuckDB: // which asks after its own names too
 		return nil, sc.suggestElsewhere(ctx, err, t.Name)
-	} else if err != nil {
+	case err != nil:
 		return nil, err
 	}
 	if sc.named = append(sc.named, t); t.Kind == catalog.View {

@@ -42,7 +42,7 @@ func TestViews(t *testing.T) {
 		{"SELECT count(*) AS n FROM other.recent, recent WHERE other.recent.b = 0", "n:bigint [128]"},
 		{"SELECT * FROM grown WHERE k = 0 AND m = 1 AND a = 1", "a:int,k:int,m:int [1,0,1]"},
 	} {
-		plan := planOf(t, ast.Hive, c.sql)
+		plan := planOf(t, c.sql)
 		if got := fmt.Sprint(plan.Schema, r.mustRows(plan, true)); got != c.want {
 			t.Errorf("%s\n got %s\nwant %s", c.sql, got, c.want)
 		}
@@ -108,7 +108,7 @@ func TestLongStatements(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r.T = t
-			if got := r.mustRows(planOf(t, ast.Hive, c.sql), true); len(got) != 1 || got[0] != c.want {
+			if got := r.mustRows(planOf(t, c.sql), true); len(got) != 1 || got[0] != c.want {
 				t.Errorf("got %v, want %s", got, c.want)
 			}
 		})

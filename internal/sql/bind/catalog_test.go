@@ -80,9 +80,9 @@ func tryPlan(t *testing.T, dialect ast.Dialect, sql string, options bind.Options
 	return bind.Query(t.Context(), &expr.Env{Rules: rulesOf(dialect), Database: "default"}, lake{}, query, options)
 }
 
-func planOf(t *testing.T, dialect ast.Dialect, sql string) *bind.Plan {
+func planOf(t *testing.T, sql string) *bind.Plan {
 	t.Helper()
-	plan, err := tryPlan(t, dialect, sql, bind.Options{})
+	plan, err := tryPlan(t, ast.Hive, sql, bind.Options{})
 	if err != nil {
 		t.Fatalf("%.200s: %v", sql, err)
 	}
@@ -151,7 +151,7 @@ func (r runner) partitions(plan *bind.Plan, scan *bind.Scan) string {
 	if scan.Filter == "" {
 		return "all"
 	}
-	keys := &bind.Plan{Schema: planOf(r.T, ast.Hive, "SELECT 1").Schema, Natives: plan.Natives, SQL: func([]string) string {
+	keys := &bind.Plan{Schema: planOf(r.T, "SELECT 1").Schema, Natives: plan.Natives, SQL: func([]string) string {
 		return "SELECT DISTINCT p0 FROM (SELECT p0, p1 FROM " + tableRows("t") + ") WHERE " + scan.Filter + " ORDER BY 1"
 	}}
 	return strings.Join(r.mustRows(keys, false), ",")

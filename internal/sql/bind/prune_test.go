@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-
-	"tarn/internal/sql/ast"
 )
 
 func TestScans(t *testing.T) {
@@ -60,7 +58,7 @@ func TestScans(t *testing.T) {
 		{"SELECT count(*) OVER () FROM t LIMIT 5", "t[] all"},
 		{"SELECT explode(array(a)) FROM t LIMIT 5", "t[0] all"},
 	} {
-		plan := planOf(t, ast.Hive, c.sql)
+		plan := planOf(t, c.sql)
 		var scans []string
 		for _, scan := range plan.Scans {
 			text := fmt.Sprint(scan.Relation.Name, fmt.Sprint(scan.Columns), " ", r.partitions(plan, scan))
@@ -128,7 +126,7 @@ func TestPruningChangesNoAnswer(t *testing.T) {
 	filtered := 0
 	for range count {
 		sql := "SELECT * FROM (" + g.query(1+g.IntN(3)) + ") x WHERE " + g.condition("x") + " ORDER BY a, k, m"
-		plan := planOf(t, ast.Hive, sql)
+		plan := planOf(t, sql)
 		if got, want := r.mustRows(plan, true), r.mustRows(plan, false); !slices.Equal(got, want) {
 			t.Errorf("%s\n got %v\nwant %v", sql, got, want)
 		}

@@ -65,11 +65,12 @@ func (l *Lexer) Next() Token {
 	closed := l.skipSpace()
 	start := l.at
 	var t Token
-	if start == 0 && (strings.HasPrefix(l.text, "\xff\xfe") || strings.HasPrefix(l.text, "\xfe\xff")) {
+	switch {
+	case start == 0 && (strings.HasPrefix(l.text, "\xff\xfe") || strings.HasPrefix(l.text, "\xfe\xff")):
 		t, l.at = invalid("the text is UTF-16; save it as UTF-8"), len(l.text)
-	} else if closed {
+	case closed:
 		t = l.scan()
-	} else {
+	default:
 		t, l.at = Token{Kind: Unclosed, Text: "this comment is never closed"}, len(l.text)
 	}
 	t.Start, t.End = start, l.at
