@@ -60,18 +60,29 @@ func (l *Lake) avroSchema(ctx context.Context, def catalog.Table) (schema *avro.
 	if !HasAvroSchema(def) {
 		return nil, nil
 	}
-	property, text := AvroLiteral, avroProperty(def, AvroLiteral)
-	if text == "" {
-		property = AvroURL
-		text, err = l.readAvroSchema(ctx, avroProperty(def, AvroURL))
-	}
-	if err == nil {
-		schema, err = avro.ParseSchema(text)
-	}
+	property, text, err := l.avroSchemaText(ctx, def)
 	if err != nil {
-		return nil, fmt.Errorf("the %s of %s: %w", property, def.Name, err)
+		return nil, err
+	}
+	if schema, err = avro.ParseSchema(text); err != nil {
+		return nil, inAvroSchema(def, property, err)
 	}
 	return schema, nil
+}
+
+// avroSchemaText returns a table's schema, if it has one, and the property that gives it.
+func (l *Lake) avroSchemaText(ctx context.Context, def catalog.Table) (property, text string, err error) {
+	if text = avroProperty(def, AvroLiteral); text != "" || !HasAvroSchema(def) {
+		return AvroLiteral, text, nil
+	}
+	if text, err = l.readAvroSchema(ctx, avroProperty(def, AvroURL)); err != nil {
+		return "", "", inAvroSchema(def, AvroURL, err)
+	}
+	return AvroURL, text, nil
+}
+
+func inAvroSchema(def catalog.Table, property string, err error) error {
+	return fmt.Errorf("the %s of %s: %w", property, def.Name, err)
 }
 
 func (l *Lake) readAvroSchema(ctx context.Context, url string) (string, error) {

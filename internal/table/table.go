@@ -84,16 +84,17 @@ func (t *Table) IsParquet() bool {
 }
 
 // Key stands for all that Read depends on, besides the files and their partitions' values.
-func (t *Table) Key() string {
+func (t *Table) Key(ctx context.Context) (string, error) {
 	if t.inPlace != nil {
-		return t.inPlace.Key()
+		return t.inPlace.Key(), nil
 	}
 	var properties []string
 	for _, name := range append([]string{catalog.Inferred, catalog.HeaderLines}, readingProperties()...) {
 		text, set := t.property(name)
 		properties = append(properties, fmt.Sprint(set, text))
 	}
-	return fmt.Sprintf("%q %q %q %q %q %t", t.Schema(), t.def.Columns, t.def.Storage.SerDe, t.def.Storage.SerDeProperties, properties, t.lenient)
+	_, avroSchema, err := t.lake.avroSchemaText(ctx, t.def) // its file may have changed
+	return fmt.Sprintf("%q %q %q %q %q %t%s", t.Schema(), t.def.Columns, t.def.Storage.SerDe, t.def.Storage.SerDeProperties, properties, t.lenient, avroSchema), err
 }
 
 // Refine learns more after a reading that ended with format.ErrMisfit, which may

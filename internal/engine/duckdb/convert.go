@@ -45,7 +45,11 @@ func (s *scan) convert(ctx context.Context, files []dataset.File) (paths []strin
 	if s.Limit > 0 {
 		return s.convertHeads(ctx, files)
 	}
-	runs := s.findRuns(files)
+	key, err := s.table.Key(ctx)
+	if err != nil {
+		return nil, err
+	}
+	runs := s.findRuns(key, files)
 	threads := s.engine.options.Threads
 	group, stopped := errgroup.WithContext(ctx)
 	workers := semaphore.NewWeighted(int64(threads))
@@ -74,8 +78,8 @@ func (s *scan) convert(ctx context.Context, files []dataset.File) (paths []strin
 }
 
 // findRuns cuts files into the runs that the cache has, and new ones between them.
-func (s *scan) findRuns(files []dataset.File) (runs []*run) {
-	ids, table := make([]string, len(files)), digest(s.table.Key(), s.table.Schema().String())
+func (s *scan) findRuns(tableKey string, files []dataset.File) (runs []*run) {
+	ids, table := make([]string, len(files)), digest(tableKey, s.table.Schema().String())
 	for i, f := range files {
 		ids[i] = digest(table, identity(f), s.keysOf(f.Partition))
 	}

@@ -26,7 +26,7 @@ type Table interface {
 	// Read gives some columns of files, partition keys too, with exactly the declared types.
 	Read(ctx context.Context, files []dataset.File, columns []int) (data.Source, error)
 	// Key is all that Read depends on, besides the files and their partitions.
-	Key() string
+	Key(ctx context.Context) (string, error)
 }
 
 // Unfiled is the part of a Table for rows that are in no files. They pass for one file that has no ETag, and so is never cached.
@@ -34,7 +34,7 @@ type Unfiled struct{}
 
 func (Unfiled) Partitions(context.Context) (data.Batch, error) { return data.Batch{Rows: 1}, nil }
 func (Unfiled) IsParquet() bool                                { return false }
-func (Unfiled) Key() string                                    { return "" }
+func (Unfiled) Key(context.Context) (string, error)            { return "", nil }
 
 func (Unfiled) Files(context.Context, []int) ([]dataset.File, error) {
 	return make([]dataset.File, 1), nil

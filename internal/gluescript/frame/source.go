@@ -61,11 +61,12 @@ func (s *source) Read(ctx context.Context, files []dataset.File, columns []int) 
 	}), nil
 }
 
-func (s *source) Key() string {
+func (s *source) Key(ctx context.Context) (string, error) {
+	key, err := s.Table.Key(ctx)
 	if s.skip != nil {
-		return s.Table.Key() + " without bad rows"
+		key += " without bad rows"
 	}
-	return s.Table.Key()
+	return key, err
 }
 
 // skipping returns a source's skip, which tells of the first bad row.
