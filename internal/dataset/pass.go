@@ -35,6 +35,7 @@ type pass struct {
 	settledBytes int64
 	doubtsSample bool
 	filesWith    map[string]int // by folded column name
+	counted      map[string]int // those of the file that is being read in several splits
 	filesWithAny int
 	notes        []*note
 }

@@ -134,3 +134,23 @@ func TestAColumnThatFillsLateIsWrittenOnce(t *testing.T) {
 		t.Errorf("got %s and %v rows in %d passes, %s", got.Schema, got.Counts, passes, got.Err)
 	}
 }
+
+func TestAKeyThatComesLateIsNotLacking(t *testing.T) {
+	early := strings.Repeat(`{"a":1}`+"\n", 100)
+	late := memoryFile("a.json", early+strings.Repeat(`{"a":1,"b":2}`+"\n", 100))
+	for want, files := range map[int][]File{0: {late}, 1: {late, memoryFile("b.json", early)}} {
+		source, err := Open(t.Context(), files, ReadOptions{Threads: 2, splitBytes: 200})
+		if err == nil {
+			err = source.Scan(t.Context())
+		}
+		if err == nil {
+			_, err = data.Drain(t.Context(), source.Rows(format.Wishes{}, Reports{}), 2)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		if notes := source.Notes(); len(notes) != want {
+			t.Errorf("%d files: got the notes %q", len(files), notes)
+		}
+	}
+}

@@ -211,10 +211,7 @@ func (s *split) finish() error {
 	if p.plan != nil && !p.source.final && p.isOutdated() {
 		return format.ErrMisfit
 	}
-	for name, n := range s.filesWith {
-		p.filesWith[name] += n
-	}
-	p.filesWithAny += s.filesWithAny
+	s.countColumns()
 	for _, piece := range s.pieces {
 		p.rows[piece.index] += piece.rows
 		if stream := piece.opened.stream; stream != nil {
@@ -229,4 +226,22 @@ func (s *split) finish() error {
 	span := s.pieces[0].span
 	p.next, p.lines = span.Next, p.lines+span.Lines
 	return nil
+}
+
+// countColumns adds to how many files have each column. In JSON, any split of a file may be the first to show one.
+func (s *split) countColumns() {
+	p := s.pass
+	if s.pieces[0].span.Start == 0 {
+		p.counted = s.filesWith
+	} else {
+		for _, column := range s.seen.Fields {
+			if name := data.Fold(column.Name); p.counted[name] == 0 {
+				p.counted[name], s.filesWith[name] = 1, 1
+			}
+		}
+	}
+	for name, n := range s.filesWith {
+		p.filesWith[name] += n
+	}
+	p.filesWithAny += s.filesWithAny
 }
