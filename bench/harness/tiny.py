@@ -4,7 +4,7 @@ import json
 import os
 
 from harness import routes
-from harness.contest import Setup, outcome, quoted, require_equal
+from harness.contest import Rows, Setup, outcome, quoted, require_equal
 from harness.inputs import Input
 from harness.programs import Command, installed, measure
 from harness.routes import Route
@@ -44,7 +44,7 @@ def compare(setup: Setup, source: Input) -> list[dict[str, str]]:
         require_equal("the rows", *(routes.peer(source, "digest", path) for path in (ours, theirs)))
         return result
 
-    def rows_of(label: str) -> list[dict[str, object]]:
+    def rows_of(label: str) -> Rows:
         return [json.loads(line) for line in printed[label].splitlines()]
 
     rows = [convert(route) for route in (Route("csv", "parquet"), *routes.HEADLINE)]
