@@ -12,23 +12,31 @@ const (
 	shortRunsBudget = 12 << 20
 )
 
+// runOverhead stands for what an encoder keeps beyond its Size.
+const runOverhead = 32 << 10
+
 // run is consecutive rows of one split, which are appended at once.
 type run struct {
-	encoder  Encoder
-	rows     int64
-	bytes    int  // of the columns
-	shared   bool // any worker may encode it, from copied
-	copied   Batch
-	sealed   bool  // guarded by the line's lock once the run is in line
-	failure  error // of sealing, which counts when the run is first
-	appended chan struct{}
+	encoder     Encoder
+	rows        int64
+	columnBytes int
+	shared      bool // its rows are copied, so that any worker may encode them later
+	copied      Batch
+	sealed      bool  // guarded by the line's lock once the run is in line
+	failure     error // of sealing, which counts when the run is first
+	appended    chan struct{}
+}
+
+func (r *run) encodeCopied() error {
+	if !r.shared {
+		return nil
+	}
+	return r.encoder.Encode(r.copied)
 }
 
 func (r *run) seal() error {
-	if r.shared {
-		if err := r.encoder.Encode(r.copied); err != nil {
-			return err
-		}
+	if err := r.encodeCopied(); err != nil {
+		return err
 	}
 	return r.encoder.Seal()
 }
@@ -42,9 +50,9 @@ type line struct {
 	ctx      context.Context
 	fail     context.CancelCauseFunc // ends the transfer, since the worker that meets a failure may not own the run
 	sink     Sink
-	budget   int
+	threads  int
+	budget   int       // of each worker, in encoded bytes
 	runBytes int       // 0 unless the sink is Divisible
-	length   int       // the most runs that a worker may have in line as it reads on
 	offered  chan *run // in line, and not yet encoded
 
 	idle atomic.Int32 // workers that wait
@@ -52,11 +60,12 @@ type line struct {
 	mu        sync.Mutex
 	runs      []*run
 	appending bool
-	rows      int64
+	rows      int64 // that have been appended
+	largest   int   // of the runs that have been appended, in encoded bytes
 }
 
 func newLine(ctx context.Context, fail context.CancelCauseFunc, sink Sink, threads int) *line {
-	l := &line{ctx: ctx, fail: fail, sink: sink, budget: encoderBudget}
+	l := &line{ctx: ctx, fail: fail, sink: sink, threads: threads, budget: encoderBudget}
 	if streamer, ok := sink.(Streamer); ok {
 		l.budget = streamer.Budget()
 	}
@@ -64,10 +73,21 @@ func newLine(ctx context.Context, fail context.CancelCauseFunc, sink Sink, threa
 		l.runBytes = divisible.RunBytes()
 	}
 	if l.runBytes > 0 {
-		l.budget = shortRunsBudget
-		l.length, l.offered = 4*threads, make(chan *run, 2*(threads-1))
+		l.budget, l.offered = shortRunsBudget, make(chan *run, 2*(threads-1))
 	}
 	return l
+}
+
+// room is how many runs a worker may have in line as it reads on. Text can be a hundred
+// times as large as its columns, which shows only once a run has been encoded.
+func (l *line) room() int {
+	const runsPerThread = 4
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.largest == 0 {
+		return 0
+	}
+	return min(l.threads*runsPerThread, l.threads*l.budget/l.largest)
 }
 
 func (l *line) add(r *run) {
@@ -103,8 +123,9 @@ func (l *line) advance() {
 		first := l.runs[0]
 		l.appending = true
 		l.mu.Unlock()
-		err := first.failure
+		size, err := 0, first.failure
 		if err == nil {
+			size = first.encoder.Size() + runOverhead
 			err = first.encoder.Append(l.ctx)
 		}
 		if err != nil {
@@ -112,7 +133,8 @@ func (l *line) advance() {
 			return
 		}
 		l.mu.Lock()
-		l.runs, l.rows, l.appending = l.runs[1:], l.rows+first.rows, false
+		l.runs, l.appending = l.runs[1:], false
+		l.rows, l.largest = l.rows+first.rows, max(l.largest, size)
 		close(first.appended)
 	}
 	l.mu.Unlock()

@@ -23,9 +23,10 @@ type Split interface {
 	// Read passes the split's rows to out, in order.
 	Read(ctx context.Context, out Output) error
 	// Settle is called when all earlier splits are done: before any of this
-	// one's rows are appended, and last with what Read returned. What depends on
-	// earlier splits happens here. The result is the split's verdict; ErrReadAgain
-	// drops what was read so far and calls Read once more.
+	// one's rows are appended, any number of times within Emit and Flush, and last
+	// with what Read returned. What depends on earlier splits happens here. The result
+	// is the split's verdict; ErrReadAgain, which can only be the first, drops what
+	// was read so far and calls Read once more.
 	Settle(readErr error) error
 }
 

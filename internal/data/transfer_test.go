@@ -7,7 +7,9 @@ import (
 	"iter"
 	"runtime"
 	"slices"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"tarn/internal/data"
 )
@@ -178,7 +180,7 @@ func TestSharedRunsAreTheSameWithAnyThreads(t *testing.T) {
 
 func TestSharedRunsReportTheFirstFailure(t *testing.T) {
 	for threads := 1; threads <= 9; threads++ {
-		for _, first := range []int64{0, 100, 197, 201, 390} {
+		for _, first := range []int64{0, 100, 197, 199, 201, 390} {
 			d := newDividing(4)
 			d.badRows, d.failsAt = []int64{first, first + 2, first + 4, first + 200}, []int{int(first) / d.rowsPerSplit}
 			if _, err := data.Transfer(t.Context(), d, d, threads); err == nil || err.Error() != fmt.Sprint("row ", first) {
@@ -193,6 +195,38 @@ func TestSharedRunsReportTheFirstFailure(t *testing.T) {
 			}
 		}
 	}
+}
+
+// swelling is a Divisible sink whose runs are far larger than their columns.
+type swelling struct {
+	counting
+	encoders atomic.Int32
+}
+
+func (*swelling) RunBytes() int { return 8 }
+
+func (s *swelling) NewEncoder() data.Encoder {
+	s.encoders.Add(1)
+	return &swollen{gatherer{sink: &s.counting}}
+}
+
+type swollen struct{ gatherer }
+
+func (*swollen) Size() int { return 40 << 20 }
+
+// Append is slow, so that runs pile up if they may.
+func (s *swollen) Append(ctx context.Context) error {
+	time.Sleep(time.Millisecond)
+	return s.gatherer.Append(ctx)
+}
+
+func TestFewLargeRunsWaitForASlowSink(t *testing.T) {
+	s := &swelling{counting: counting{splits: 1, rowsPerSplit: 100}}
+	rows, err := data.Transfer(t.Context(), s, s, 8)
+	if held := s.encoders.Load(); err != nil || held > 3 {
+		t.Errorf("%d runs of 40 MB were held at once, %v", held, err)
+	}
+	requireCounting(t, s.got, rows)
 }
 
 func requireCounting(t *testing.T, got []int64, rows int64) {

@@ -1,12 +1,10 @@
 package data
 
 import (
+	"cmp"
 	"context"
 	"errors"
 )
-
-// runOverhead stands for what an encoder keeps beyond its Size.
-const runOverhead = 32 << 10
 
 // worker reads one split after another, and is their Output.
 type worker struct {
@@ -15,11 +13,11 @@ type worker struct {
 	split Split
 	turn  <-chan struct{}
 
-	open   *run
-	early  []*run // sealed before the turn came
-	held   int    // the bytes of those
-	inLine []*run
-	spare  []*run
+	open       *run
+	early      []*run // sealed, and not yet in line
+	earlyBytes int
+	inLine     []*run
+	spare      []*run
 }
 
 func (w *worker) read(split Split, turn <-chan struct{}) error {
@@ -55,7 +53,7 @@ func (w *worker) Emit(batch Batch) error {
 	}
 	if w.line.runBytes > 0 {
 		// Runs are cut by their rows alone, so that they are the same however the workers are timed.
-		if r.bytes += batch.Size(); r.bytes >= w.line.runBytes {
+		if r.columnBytes += batch.Size(); r.columnBytes >= w.line.runBytes {
 			return w.endShortRun()
 		}
 	} else if r.encoder.Size() >= w.line.budget {
@@ -64,9 +62,10 @@ func (w *worker) Emit(batch Batch) error {
 	return nil
 }
 
+// endShortRun puts the open run in line if the turn has come, and otherwise keeps it while the budget allows.
 func (w *worker) endShortRun() error {
 	if !happened(w.turn) {
-		if err := w.sealEarly(); err != nil || w.held < w.line.budget {
+		if err := w.sealEarly(); err != nil || w.earlyBytes < w.line.budget {
 			return err
 		}
 		return w.Flush()
@@ -81,14 +80,17 @@ func (w *worker) endShortRun() error {
 	} else {
 		w.line.complete(r)
 	}
-	return w.reclaim(w.line.length)
+	return w.reclaim(w.line.room())
 }
 
 func (w *worker) Flush() error { return w.finish(nil) }
 
+// finish waits for the turn, settles the split, and returns once all its rows so far have been appended.
 func (w *worker) finish(readErr error) error {
-	if readErr == nil && w.open != nil {
+	if w.open != nil && readErr == nil {
 		readErr = w.sealEarly()
+	} else if w.open != nil {
+		readErr = cmp.Or(w.open.encodeCopied(), readErr) // a fault in those rows comes first
 	}
 	if err := w.line.helpUntil(w.turn); err != nil {
 		return err
@@ -107,7 +109,7 @@ func (w *worker) sealEarly() error {
 	r := w.open
 	err := r.seal()
 	r.sealed = true
-	w.open, w.early, w.held = nil, append(w.early, r), w.held+r.encoder.Size()+runOverhead
+	w.open, w.early, w.earlyBytes = nil, append(w.early, r), w.earlyBytes+r.encoder.Size()+runOverhead
 	return err
 }
 
@@ -119,7 +121,7 @@ func (w *worker) settle(readErr error) error {
 	for _, r := range w.early {
 		w.enter(r)
 	}
-	w.early, w.held = w.early[:0], 0
+	w.early, w.earlyBytes = w.early[:0], 0
 	w.line.advance()
 	return nil
 }
@@ -148,13 +150,13 @@ func (w *worker) dropUnsettled() {
 	for _, r := range w.early {
 		w.recycle(r)
 	}
-	w.open, w.early, w.held = nil, w.early[:0], 0
+	w.open, w.early, w.earlyBytes = nil, w.early[:0], 0
 }
 
 func (w *worker) recycle(r *run) {
 	r.encoder.Reset()
 	r.copied.Reset()
-	r.rows, r.bytes, r.sealed = 0, 0, false
+	r.rows, r.columnBytes, r.sealed = 0, 0, false
 	w.spare = append(w.spare, r)
 }
 
