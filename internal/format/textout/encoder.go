@@ -8,7 +8,7 @@ import (
 type encoder struct {
 	*writer
 	press  *press // from the first row until the run is sealed
-	sealed pieces
+	output pieces
 }
 
 // press is what it takes to spell a run. Many sealed runs may wait, and they need none.
@@ -42,7 +42,7 @@ func (e *encoder) start() (err error) {
 		}
 	}
 	if e.press = p; p.compressor != nil {
-		p.compressor.Reset(&e.sealed)
+		p.compressor.Reset(&e.output)
 	}
 	return nil
 }
@@ -56,13 +56,13 @@ func (e *encoder) Encode(batch data.Batch) error {
 		return err
 	}
 	p := e.press
-	// Long values are not in the grid, and count towards a step too.
+	// The grid is filled a step at a time. Long values are not in it, so a step is bounded by the columns' bytes too.
 	const stepBytes = pieceBytes / 8
 	rows := min(p.arrange(batch), 1+batch.Rows*stepBytes/(batch.Size()+1))
 	for from := 0; from < batch.Rows; from += rows {
 		p.fill(from, min(from+rows, batch.Rows))
 		if len(p.text) > 0 && len(p.text)+8*len(p.words)+stepBytes > pieceBytes {
-			if err := e.putBy(); err != nil {
+			if err := e.endPiece(); err != nil {
 				return err
 			}
 		}
@@ -71,11 +71,11 @@ func (e *encoder) Encode(batch data.Batch) error {
 	return nil
 }
 
-// putBy moves the text to the sealed pieces.
-func (e *encoder) putBy() (err error) {
+// endPiece moves the press's text to the run's output, through the compressor if there is one.
+func (e *encoder) endPiece() (err error) {
 	p := e.press
 	if p.compressor == nil {
-		e.sealed.take(p.text)
+		e.output.take(p.text)
 		p.text = newPiece()
 		return nil
 	}
@@ -86,16 +86,16 @@ func (e *encoder) putBy() (err error) {
 
 func (e *encoder) Size() int {
 	if e.press == nil {
-		return e.sealed.size
+		return e.output.size
 	}
-	return e.sealed.size + len(e.press.text)
+	return e.output.size + len(e.press.text)
 }
 
 func (e *encoder) Seal() error {
 	if e.press == nil {
 		return nil
 	}
-	err := e.putBy()
+	err := e.endPiece()
 	if err == nil && e.press.compressor != nil {
 		err = e.press.compressor.Close()
 	}
@@ -105,7 +105,7 @@ func (e *encoder) Seal() error {
 
 func (e *encoder) Reset() {
 	e.releasePress()
-	e.sealed.reset()
+	e.output.reset()
 }
 
 func (e *encoder) releasePress() {

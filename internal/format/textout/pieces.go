@@ -6,7 +6,7 @@ import (
 	"tarn/internal/format/buffer"
 )
 
-// pieceBytes is how much text is spelled before it is compressed or put by.
+// pieceBytes is how much text is spelled before it is compressed or stored.
 // It stays in cache, and a run never has to be copied in order to grow.
 const pieceBytes = 256<<10 - buffer.Slack
 

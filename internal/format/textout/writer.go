@@ -61,7 +61,7 @@ func (f *file) Append(run format.Encoder) error {
 		}
 	}
 	f.started = true
-	return run.(*encoder).sealed.writeTo(f.out)
+	return run.(*encoder).output.writeTo(f.out)
 }
 
 // Close writes even an empty header, since a compressed file needs a member.
@@ -83,5 +83,5 @@ func (f *file) writeHeader() error {
 	if err := header.Seal(); err != nil {
 		return err
 	}
-	return header.sealed.writeTo(f.out)
+	return header.output.writeTo(f.out)
 }
