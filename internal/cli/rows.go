@@ -24,7 +24,7 @@ func (s *settings) printRows(ctx context.Context, rows data.Source) (int64, erro
 		}
 		return n, table.flush()
 	}
-	output := dataset.Output{Format: dataset.CSV}
+	output := dataset.Output{Format: dataset.CSV, NoHeader: s.hasHeader}
 	if s.output == "jsonl" {
 		output.Format = dataset.JSON
 	}

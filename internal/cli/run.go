@@ -189,13 +189,31 @@ func (s *settings) runAndReport(ctx context.Context, start func(*runner.Runner) 
 	if err != nil {
 		return err
 	}
-	return s.report(ctx, run, "\nto go on from there: tarn runs resume "+run.ID)
+	return s.report(ctx, run, s.caughtBefore(run)+"\nto go on from there: tarn runs resume "+run.ID)
+}
+
+// caughtBefore is a line about the error that led a run to a Fail state, unless the run's own cause tells it.
+func (s *settings) caughtBefore(run runs.Run) string {
+	store, err := s.runStore()
+	if err != nil || run.End.Status != runs.Failed {
+		return ""
+	}
+	story, err := store.Story(run, func(runs.Line) {})
+	if err != nil { // the run's own failure is the one to tell
+		return ""
+	}
+	step := story.Caught()
+	if step == nil || step.Cause != "" && strings.Contains(runs.FailureText(run.End.Error, run.End.Text), step.Cause) {
+		return ""
+	}
+	return strings.TrimSuffix("\nbefore that, "+step.Name+" failed: "+runs.FailureText(step.Error, step.Cause), ": ")
 }
 
 func (s *settings) report(ctx context.Context, run runs.Run, advice string) (err error) {
 	if s.output != "table" {
 		record := s.runRecord(run)
 		err = s.printRecords(context.WithoutCancel(ctx), record, [][]member{record})
+		s.hasHeader = true // a backfill reports a run for each day
 	} else if output := string(run.End.Data); run.End.Status == runs.Succeeded && output != "{}" {
 		_, err = fmt.Fprintln(stdout{}, output)
 	}

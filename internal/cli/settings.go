@@ -33,6 +33,8 @@ type settings struct {
 
 	memoryLimit, cacheLimit byteSize
 
+	hasHeader bool // standard output has, so further rows in CSV need none
+
 	connections location.Connections
 	home        string
 	catalogKind string

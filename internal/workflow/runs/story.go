@@ -2,6 +2,7 @@ package runs
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 	"time"
 
@@ -41,6 +42,29 @@ func (s Store) Story(run Run, take func(Line)) (story Story, _ error) {
 	}
 	story.Steps = steps.List()
 	return story, err
+}
+
+// Caught returns the task whose error most likely led the last sitting to a Fail state, or nil. A machine
+// often catches an error to clean up, and then ends in a Fail state that says nothing of it.
+func (s Story) Caught() *Step {
+	var failed []*Step
+	for _, step := range s.Steps {
+		if step.Status == Failed && !step.Ended.Before(s.Sittings[len(s.Sittings)-1].From) {
+			failed = append(failed, step)
+		}
+	}
+	if !slices.ContainsFunc(failed, func(step *Step) bool { return step.Type == "Fail" }) {
+		return nil
+	}
+	var last *Step
+	for i, step := range failed {
+		// A task that started a machine only repeats the failure of the steps within it, which follow it.
+		isOuter := i+1 < len(failed) && strings.HasPrefix(failed[i+1].Name, step.Name+"/")
+		if step.Type == "Task" && !isOuter {
+			last = step
+		}
+	}
+	return last
 }
 
 // Within reports whether the line is of the named step, or of a part of it, in any iteration.
