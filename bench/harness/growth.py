@@ -5,6 +5,7 @@ import os
 import shutil
 import sys
 from collections.abc import Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from harness.inputs import MB, Input
 from harness.programs import Command, Environment, Finished, measure
 
 FACTOR = 10
+LEAST_MEASURABLE = 0.05  # seconds
 ROWS_IN_A_SMALL_FILE = 1000
 
 Results = Iterator[tuple[str, Finished]]
@@ -86,13 +88,15 @@ class Jobs:
         yield "A pipeline of three steps", self.run(["run", workflow.write_pipeline(self.source.csv, target)])
         self.check("the pipeline", target / "trips", self.source.rows)
 
-    def run_all(self) -> dict[str, Finished]:
-        results = {}
-        for group in self.conversions, self.layouts, self.s3, self.queries, self.workflows:
-            for title, run in group():
-                print(f"  {title:<36}{run.seconds:7.2f} s{run.cpu_seconds:7.2f} CPU s{run.peak_bytes / MB:6.0f} MB", file=sys.stderr)
-                results[title] = run
-        return results
+    def plain_write(self) -> Results:
+        """Shows how the machine itself takes a file as large as the JSON, which is the largest."""
+        blocks = 1 + 4 * self.source.csv.stat().st_size // MB
+        os.sync()
+        yield "No tarn: dd of four times the size", measure(["dd", "if=/dev/zero", f"of={self.setup.empty_folder('origin') / 'zeros'}", f"bs={MB}", f"count={blocks}"])
+
+    def run_all(self) -> Results:
+        for group in self.plain_write, self.conversions, self.layouts, self.s3, self.queries, self.workflows:
+            yield from group()
 
 
 def row(job: str, size: int, usual: Finished, large: Finished) -> dict[str, str]:
@@ -102,7 +106,7 @@ def row(job: str, size: int, usual: Finished, large: Finished) -> dict[str, str]
         f"{size:,} MB": f"{usual.seconds:.2f} s",
         f"{FACTOR * size:,} MB": f"{large.seconds:.2f} s",
         "Time grows": f"**{large.seconds / usual.seconds:.1f}x**",
-        "CPU time grows": f"{large.cpu_seconds / usual.cpu_seconds:.1f}x",
+        "User CPU grows": f"{large.user_seconds / usual.user_seconds:.1f}x" if usual.user_seconds >= LEAST_MEASURABLE else "",
         f"Peak on {size:,} MB": f"{usual.peak_bytes / MB:.0f} MB",
         f"Peak on {FACTOR * size:,} MB": f"{large.peak_bytes / MB:.0f} MB",
         "Peak grows": f"**{large.peak_bytes / usual.peak_bytes:.2f}x**",
@@ -110,10 +114,14 @@ def row(job: str, size: int, usual: Finished, large: Finished) -> dict[str, str]
 
 
 def compare(setup: Setup, delay: Path, generator: Path, size: int, seed: int) -> list[dict[str, str]]:
-    def run_on(length: int) -> dict[str, Finished]:
-        print(f"growth: {length:,} bytes", file=sys.stderr)
-        with setup.apart("growth") as own:
-            return Jobs(own, inputs.make(generator, own.work, "taxi", length, seed), delay).run_all()
-
-    tiny, usual, large = map(run_on, (1000, size * MB, FACTOR * size * MB))
-    return [{"Job": job, "1 KB": f"{tiny[job].seconds:.2f} s", **row(job, size, usual[job], large[job])} for job in usual]
+    """Runs each job at every size before the next job, so that a slow spell of the machine falls on all alike."""
+    rows = []
+    with ExitStack() as folders:
+        sizes = []
+        for length in 1000, size * MB, FACTOR * size * MB:
+            own = folders.enter_context(setup.apart(f"growth-{length}"))
+            sizes.append(Jobs(own, inputs.make(generator, own.work, "taxi", length, seed), delay).run_all())
+        for (job, tiny), (_, usual), (_, large) in zip(*sizes, strict=True):
+            print(f"growth: {job}", file=sys.stderr)
+            rows.append({"Job": job, "1 KB": f"{tiny.seconds:.2f} s", **row(job, size, usual, large)})
+    return rows

@@ -24,6 +24,7 @@ class Finished:
     output: str
     seconds: float
     cpu_seconds: float
+    user_seconds: float  # the part of those that is not the kernel's
     peak_bytes: int  # on Linux, at least this process's own peak
 
 
@@ -41,7 +42,7 @@ def measure(command: Command, env: Environment | None = None) -> Finished:
             messages.seek(0)
             sys.stderr.write(messages.read())
             raise subprocess.CalledProcessError(process.returncode, command)
-    return Finished(output, seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * MAXRSS_UNIT_BYTES)
+    return Finished(output, seconds, usage.ru_utime + usage.ru_stime, usage.ru_utime, usage.ru_maxrss * MAXRSS_UNIT_BYTES)
 
 
 def output_of(command: Command, env: Environment | None = None) -> str:

@@ -20,18 +20,17 @@ type run struct {
 	encoder     Encoder
 	rows        int64
 	columnBytes int
-	shared      bool // its rows are copied, so that any worker may encode them later
-	copied      Batch
-	sealed      bool  // guarded by the line's lock once the run is in line
-	failure     error // of sealing, which counts when the run is first
+	copied      *Batch // its rows, if any worker may encode them later
+	sealed      bool   // guarded by the line's lock once the run is in line
+	failure     error  // of sealing, which counts when the run is first
 	appended    chan struct{}
 }
 
 func (r *run) encodeCopied() error {
-	if !r.shared {
+	if r.copied == nil {
 		return nil
 	}
-	return r.encoder.Encode(r.copied)
+	return r.encoder.Encode(*r.copied)
 }
 
 func (r *run) seal() error {

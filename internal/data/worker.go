@@ -18,6 +18,7 @@ type worker struct {
 	earlyBytes int
 	inLine     []*run
 	spare      []*run
+	copies     []*Batch // spare too, and kept apart since few runs need one at a time
 }
 
 func (w *worker) read(split Split, turn <-chan struct{}) error {
@@ -42,11 +43,13 @@ func (w *worker) Emit(batch Batch) error {
 		return nil
 	}
 	if w.open == nil {
-		w.open = w.newRun()
-		w.open.shared = w.line.runBytes > 0 && w.line.idle.Load() > 0 && happened(w.turn)
+		w.open = takeLast(&w.spare, func() *run { return &run{encoder: w.line.sink.NewEncoder()} })
+		if w.line.runBytes > 0 && w.line.idle.Load() > 0 && happened(w.turn) {
+			w.open.copied = takeLast(&w.copies, func() *Batch { return &Batch{} })
+		}
 	}
 	r := w.open
-	if r.rows += int64(batch.Rows); r.shared {
+	if r.rows += int64(batch.Rows); r.copied != nil {
 		r.copied.appendBatch(batch)
 	} else if err := r.encoder.Encode(batch); err != nil {
 		return err
@@ -75,7 +78,7 @@ func (w *worker) endShortRun() error {
 	}
 	r := w.open
 	w.open = nil
-	if w.enter(r); r.shared {
+	if w.enter(r); r.copied != nil {
 		w.line.offer(r)
 	} else {
 		w.line.complete(r)
@@ -155,17 +158,20 @@ func (w *worker) dropUnsettled() {
 
 func (w *worker) recycle(r *run) {
 	r.encoder.Reset()
-	r.copied.Reset()
+	if r.copied != nil {
+		r.copied.Reset()
+		w.copies, r.copied = append(w.copies, r.copied), nil
+	}
 	r.rows, r.columnBytes, r.sealed = 0, 0, false
 	w.spare = append(w.spare, r)
 }
 
-// newRun reuses the last run, which is the likeliest to be in cache.
-func (w *worker) newRun() (r *run) {
-	last := len(w.spare) - 1
+// takeLast reuses the last of some spares, which is the likeliest to be in cache.
+func takeLast[T any](spares *[]T, makeNew func() T) (taken T) {
+	last := len(*spares) - 1
 	if last < 0 {
-		return &run{encoder: w.line.sink.NewEncoder()}
+		return makeNew()
 	}
-	r, w.spare = w.spare[last], w.spare[:last]
-	return r
+	taken, *spares = (*spares)[last], (*spares)[:last]
+	return taken
 }
