@@ -11,10 +11,10 @@ import (
 	"tarn/internal/connector/sqldb"
 	"tarn/internal/data"
 	"tarn/internal/diag"
-	"tarn/internal/store/local"
 	"tarn/internal/duck"
 	"tarn/internal/duck/syntax"
 	"tarn/internal/pause"
+	"tarn/internal/store/local"
 )
 
 // Open returns the connector for duckdb:///path/file.db, or duckdb://file.db in the working folder.
