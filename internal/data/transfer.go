@@ -155,10 +155,7 @@ func (visit) Reset()                       {}
 func Collect(ctx context.Context, r Source) (Batch, error) {
 	all := NewBatch(r.Schema())
 	_, err := Transfer(ctx, r, Visitor(func(batch Batch) error {
-		for i, c := range all.Columns {
-			c.AppendRange(batch.Columns[i], 0, batch.Rows)
-		}
-		all.Rows += batch.Rows
+		all.appendBatch(batch)
 		return nil
 	}), 1)
 	return all, err
